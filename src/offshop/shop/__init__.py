@@ -1,0 +1,24 @@
+"""Shops, schedules, the checker and lower bounds."""
+
+from offshop.shop.bounds import lower_bound
+from offshop.shop.calendar import Calendar, Clock
+from offshop.shop.checker import Violation, violations
+from offshop.shop.errors import InputError, OffshopError
+from offshop.shop.model import NO_DUE, NO_FAMILY, Labels, Objective, Shop
+from offshop.shop.schedule import Schedule
+
+__all__ = [
+    "NO_DUE",
+    "NO_FAMILY",
+    "Calendar",
+    "Clock",
+    "InputError",
+    "Labels",
+    "Objective",
+    "OffshopError",
+    "Schedule",
+    "Shop",
+    "Violation",
+    "lower_bound",
+    "violations",
+]
