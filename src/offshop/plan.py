@@ -1,0 +1,47 @@
+"""The schedule that a user gets back: one that can save itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from offshop.shop import InputError, Schedule
+from offshop.shop.files import PathLike, require_writable
+
+# By name, so that saving one format does not load the libraries of the others.
+WRITERS = {
+    ".csv": "offshop.formats.plans:write_csv",
+    ".json": "offshop.formats.plans:write_json",
+    ".xlsx": "offshop.report.workbook:write_workbook",
+    ".html": "offshop.report.page:write_page",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan(Schedule):
+    """A schedule that can be written out in the user's own names and times."""
+
+    @classmethod
+    def of(cls, schedule: Schedule) -> "Plan":
+        return cls(*(getattr(schedule, field.name) for field in fields(Schedule)))
+
+    def save(self, path: PathLike) -> None:
+        """The suffix picks the format: .csv, .json, .xlsx or .html."""
+        require_plan_path(path)
+        write: Callable[[Schedule, PathLike], None] = resolve_name(WRITERS[Path(path).suffix.lower()])
+        write(self, path)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One dict per operation, with the columns of a plan file. A data frame takes them as they are."""
+        from offshop.formats.plans import plan_rows
+
+        header, rows = plan_rows(self)
+        return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def require_plan_path(path: PathLike) -> None:
+    """Refuses a path that `Plan.save` cannot write, before time is spent on solving."""
+    require_writable(path)
+    if Path(path).suffix.lower() not in WRITERS:
+        raise InputError(f"cannot write {path}: a plan's file name must end in one of {', '.join(WRITERS)}")

@@ -1,0 +1,1 @@
+"""Plans as workbooks and pages, and studies as figures."""
