@@ -1,0 +1,102 @@
+"""Finds the runs of numbers in an instance file, among comments and prose."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from offshop.formats.taillard import name_of_seeds
+from offshop.formats.text import shown
+from offshop.shop import InputError
+from offshop.shop.arrays import Floats
+from offshop.shop.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_OPTIONS
+
+NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
+HEADER = re.compile(rf"{NUMBER.pattern}(?:\s++{NUMBER.pattern})++(?:,[0-9]+)?")
+LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
+NAME = re.compile(r"[#\s]*instance\s+(\S+)\s*", re.IGNORECASE)
+MAX_NUMBERS = 2 * (MAX_OPERATIONS + MAX_OPTIONS)
+
+
+def misfit_at(path: Path, line: int, fault: str) -> InputError:
+    return InputError(f"{path}, line {line}: {fault}")
+
+
+@dataclass
+class Block:
+    """One instance: a header, and the rows of numbers below it."""
+
+    path: Path
+    name: str
+    line: int
+    header: list[str]
+    jobs: int = 0
+    machines: int = 0
+    texts: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if len(self.header) not in (2, 3, 6):
+            raise misfit_at(
+                self.path, self.line, f"expected 'jobs machines', not {shown(' '.join(self.header))}"
+            )
+        self.jobs = self._count("jobs", self.header[0], MAX_OPERATIONS)
+        self.machines = self._count("machines", self.header[1], MAX_MACHINES)
+        self.name = self.name or name_of_seeds(self.header[2:4])
+
+    def _count(self, kind: str, text: str, most: int) -> int:
+        count = float(text.replace(",", "."))
+        if not (count.is_integer() and 1 <= count <= most):
+            raise misfit_at(
+                self.path, self.line, f"the number of {kind} must be 1 to {most:,}, not {shown(text)}"
+            )
+        return int(count)
+
+    def misfit(self, row: int, fault: str) -> InputError:
+        return misfit_at(self.path, self.lines[row] if self.lines else self.line, fault)
+
+    @cached_property
+    def rows(self) -> list[Floats]:
+        rows, numbers = [], 0
+        for row, text in enumerate(self.texts):
+            numbers += text.count(" ") + text.count("\t") if len(text) > 10**6 else 0
+            if numbers > MAX_NUMBERS:
+                raise self.misfit(row, f"more than {MAX_NUMBERS:,} numbers")
+            try:
+                rows.append(np.array(text.split(), np.float64))
+            except ValueError:
+                word = next(word for word in text.split() if not NUMBER.fullmatch(word))
+                raise self.misfit(row, f"{shown(word)} is not a number") from None
+        return rows
+
+
+def blocks(path: Path, text: str) -> Iterator[Block]:
+    block, name = None, ""
+    for number, match in enumerate(LINE.finditer(text), 1):
+        if named := NAME.fullmatch(match[1]):
+            name = named[1]
+        line = match[1].partition("#")[0].strip()
+        if not line or line.lower().rstrip(":") in ("times", "machines"):
+            continue
+        if block is None:
+            if HEADER.fullmatch(line):
+                block, name = Block(path, name, number, line.split(maxsplit=12)), ""
+        elif _is_row(line):
+            block.texts.append(line)
+            block.lines.append(number)
+            if len(block.texts) > 2 * block.jobs:  # already too long for any dialect, which will say so
+                break
+        else:
+            yield block
+            block = None
+    if block is not None:
+        yield block
+
+
+def _is_row(line: str) -> bool:
+    """A row with a damaged number is still a row, so that the damage can be named."""
+    words = line[:80].split()
+    return bool(NUMBER.match(line)) or 2 * sum(bool(NUMBER.fullmatch(word)) for word in words) > len(words)
