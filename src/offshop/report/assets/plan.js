@@ -1,0 +1,65 @@
+// The plan's data, and the questions that the rest of the page asks of it. Times are ticks.
+
+const byId = (id) => document.getElementById(id);
+const plan = JSON.parse(byId("data").textContent);
+const { jobs, operations, machines } = plan;
+const NONE = -1;
+
+operations.end = operations.start.map((start, op) => start + operations.length[op]);
+operations.setupStart = operations.start.map((start, op) => start - operations.lead[op]);
+operations.job = new Int32Array(operations.start.length);
+jobs.name.forEach((_, job) => operations.job.fill(job, jobs.first[job], jobs.first[job + 1]));
+
+const isDated = plan.origin !== null;
+const hasDueDates = jobs.due.some((due) => due !== null);
+const hasSetups = machines.setup.some(Boolean);
+const hasClosedTime = plan.calendars.some(({ shifts, downtime }) => shifts.length || downtime.length);
+
+const stepsOf = (job) => Array.from({ length: jobs.first[job + 1] - jobs.first[job] }, (_, i) => jobs.first[job] + i);
+const completion = (job) => operations.end[jobs.first[job + 1] - 1];
+
+/** The first index in [low, high) that passes a test which all later ones pass too; else high. */
+function firstWhere(low, high, passes) {
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (passes(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** A machine's operations that touch the time between `from` and `to`, setups included. */
+function operationsBetween(machine, from, to) {
+  const { operations: queue, first } = plan.queues;
+  const low = firstWhere(first[machine], first[machine + 1], (i) => operations.end[queue[i]] >= from);
+  const high = firstWhere(low, first[machine + 1], (i) => operations.setupStart[queue[i]] > to);
+  return queue.slice(low, high);
+}
+
+/** Sorted, separate spans. The weekly pattern is left out if it would make more than `most` of them. */
+function closedBetween({ shifts, downtime }, from, to, most) {
+  const spans = downtime.filter(([start, end]) => end > from && start < to);
+  if (shifts.length && ((to - from) / plan.week) * shifts.length <= most) {
+    for (let week = Math.floor(from / plan.week) * plan.week; week < to; week += plan.week) {
+      let closes = week;
+      for (const [start, end] of [...shifts, [plan.week, plan.week]]) {
+        if (week + start > closes) spans.push([closes, week + start]);
+        closes = week + end;
+      }
+    }
+  }
+  const merged = [];
+  for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
+    const last = merged.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else merged.push([start, end]);
+  }
+  return merged;
+}
+
+/** The job of that name; failing that, those whose name contains the text, in any case. */
+function jobsMatching(text) {
+  if (jobs.name.includes(text)) return [jobs.name.indexOf(text)];
+  const wanted = text.toLowerCase();
+  return [...jobs.name.keys()].filter((job) => jobs.name[job].toLowerCase().includes(wanted));
+}

@@ -1,0 +1,95 @@
+"""A plan as one HTML page that needs no network. The scripts in assets/ draw it from the data put here."""
+
+import json
+from base64 import b64encode
+from hashlib import sha256
+from html import escape
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from offshop.report import measures
+from offshop.shop import NO_DUE, Schedule
+from offshop.shop.files import PathLike, replacing
+
+# In the order that they build on each other.
+SCRIPTS = ("plan.js", "words.js", "axis.js", "view.js", "paint.js", "gantt.js", "summary.js")
+
+
+def write_page(schedule: Schedule, path: PathLike) -> None:
+    script = "\n".join(['"use strict";', *map(_asset, SCRIPTS)])
+    data = json.dumps(page_data(schedule), separators=(",", ":"), default=np.ndarray.tolist)
+    page = Template(_asset("page.html")).substitute(
+        title=escape(schedule.shop.name or "Plan"),
+        style=_asset("page.css"),
+        # Without a "<", no name can close the element that holds the data.
+        data=data.replace("<", "\\u003c"),
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    )
+    with replacing(path) as scratch:
+        scratch.write_text(page, encoding="utf-8", errors="replace")
+
+
+def page_data(schedule: Schedule) -> dict[str, Any]:
+    """Columns, which are several times smaller than an object per row. Times are ticks."""
+    origin = schedule.shop.clock.origin
+    return {
+        "origin": origin and origin.replace(tzinfo=None).isoformat(timespec="milliseconds"),
+        "scale": schedule.shop.clock.scale,
+        "week": schedule.shop.clock.week,
+        "begin": measures.beginning(schedule),
+        "end": schedule.makespan,
+        "tardiness": schedule.tardiness,
+        "lateJobs": measures.late_jobs(schedule),
+        "families": measures.family_names(schedule.shop),
+        "jobs": _jobs(schedule),
+        "operations": _operations(schedule),
+        **_machines(schedule),
+    }
+
+
+def _jobs(schedule: Schedule) -> dict[str, Any]:
+    shop = schedule.shop
+    return {
+        "name": [shop.job_name(job) for job in range(shop.jobs)],
+        "first": shop.first_operation,
+        "due": [None if due == NO_DUE else due for due in shop.due.tolist()],
+        "weight": shop.weight,
+        "lateness": schedule.lateness,
+    }
+
+
+def _operations(schedule: Schedule) -> dict[str, Any]:
+    shop = schedule.shop
+    return {
+        "step": [shop.step_name(operation) for operation in range(shop.operations)],
+        "family": shop.family,
+        "machine": schedule.machine,
+        "start": schedule.start,
+        # Differences have fewer digits than times.
+        "lead": schedule.start - schedule.setup_start,
+        "length": schedule.end - schedule.start,
+        "processing": measures.processing_times(schedule),
+        "setup": measures.setup_times(schedule),
+    }
+
+
+def _machines(schedule: Schedule) -> dict[str, Any]:
+    calendars = measures.machine_calendars(schedule)
+    numbers = {calendar: number for number, calendar in enumerate(dict.fromkeys(calendars))}
+    return {
+        "queues": measures.queues(schedule)._asdict(),
+        "calendars": [vars(calendar) for calendar in numbers],
+        "machines": {
+            "name": measures.station_names(schedule.shop),
+            "calendar": [numbers[calendar] for calendar in calendars],
+            **measures.machine_load(schedule)._asdict(),
+        },
+    }
+
+
+def _asset(name: str) -> str:
+    return files("offshop.report").joinpath("assets", name).read_text(encoding="utf-8")
