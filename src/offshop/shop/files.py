@@ -1,10 +1,11 @@
-"""Writing a file so that a failure leaves the earlier one whole."""
+"""Saved files: a failed write leaves the earlier file whole, and each file says what it is."""
 
 import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from offshop.shop.errors import InputError
 
@@ -39,3 +40,12 @@ def replacing(path: PathLike) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def require_kind(path: PathLike, header: dict[str, Any], kind: str, version: int) -> None:
+    """Checks what a saved file says of itself."""
+    if header["kind"] != kind:
+        raise InputError(f"{path}: holds an {header['kind']}, not an {kind}")
+    if header["format_version"] > version:
+        found = f"format version {header['format_version']}"
+        raise InputError(f"{path}: has {found}, but this offshop reads up to {version}; upgrade offshop")

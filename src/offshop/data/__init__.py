@@ -1,0 +1,1 @@
+"""Shop generators, datasets, and their replay into transitions."""

@@ -1,0 +1,81 @@
+"""Shops and the decisions of their schedules. No features are stored, so data outlives any encoder."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from offshop.shop import InputError, Objective, Shop
+from offshop.shop.files import PathLike
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """The schedules of one shop."""
+
+    shop: Shop
+    decisions: NDArray[np.int32]  # (schedules, operations): options, in the order of their scheduling
+    sources: tuple[str, ...]  # who made each schedule
+
+    def __post_init__(self) -> None:
+        """Compiled code checks no index, so each schedule must take every operation once, in job order."""
+        shop, decisions = self.shop, self.decisions
+        if decisions.shape != (len(self.sources), shop.operations) or not self.sources:
+            raise InputError(f"{shop!r} needs schedules of {shop.operations} decisions, each with a source")
+        if decisions.min() < 0 or decisions.max() >= shop.options:
+            raise InputError(f"a schedule of {shop!r} uses an option that the shop lacks")
+        rank = np.full(decisions.shape, -1)
+        np.put_along_axis(rank, shop.option_operation[decisions], np.arange(shop.operations), axis=1)
+        same_job = shop.operation_job[1:] == shop.operation_job[:-1]
+        if rank.min() < 0 or (same_job & (rank[:, 1:] < rank[:, :-1])).any():
+            raise InputError(f"a schedule of {shop!r} does not take each operation once, in job order")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    logs: Sequence[Log] = field(repr=False)
+    objective: Objective = "makespan"
+    origin: dict[str, Any] = field(default_factory=dict)  # how it was made
+
+    def __post_init__(self) -> None:
+        if not self.logs:
+            raise InputError("a dataset needs at least one schedule")
+
+    @property
+    def shops(self) -> list[Shop]:
+        return [log.shop for log in self.logs]
+
+    @property
+    def schedules(self) -> int:
+        return sum(len(log.sources) for log in self.logs)
+
+    @property
+    def decisions(self) -> int:
+        return sum(log.decisions.size for log in self.logs)
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for log in self.logs:
+            shop = log.shop
+            for array in (log.decisions, shop.option_machine, shop.option_duration, shop.release, shop.due, shop.weight):
+                digest.update(array.tobytes())
+        return digest.hexdigest()[:16]
+
+    def save(self, path: PathLike) -> None:
+        from offshop.data.storage import write_dataset
+
+        write_dataset(self, path)
+
+    @classmethod
+    def load(cls, *sources: "PathLike | Dataset") -> "Dataset":
+        """One dataset, or several joined."""
+        from offshop.data.storage import read_dataset
+
+        parts = [source if isinstance(source, Dataset) else read_dataset(source) for source in sources]
+        if len(parts) == 1:
+            return parts[0]
+        objective: Objective = "tardiness" if all(part.objective == "tardiness" for part in parts) else "makespan"
+        return cls([log for part in parts for log in part.logs], objective, {"parts": [part.origin for part in parts]})

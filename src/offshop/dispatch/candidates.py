@@ -1,0 +1,80 @@
+"""The pairs among which a step chooses."""
+
+from offshop.dispatch.compiling import compiled, inlined
+from offshop.dispatch.floor import NEVER, Floor
+from offshop.dispatch.queues import fill_pair
+from offshop.dispatch.state import State
+
+NON_DELAY = 0.0  # as a window
+
+
+@compiled
+def find_candidates(floor: Floor, state: State, window: float) -> int:
+    """Fills state.candidates and returns their number."""
+    count = _non_delay(state) if window == NON_DELAY else _waiting(floor, state, window)
+    state.totals[0].candidates = count
+    return count
+
+
+@inlined
+def _non_delay(state: State) -> int:
+    """Every pair that begins at the earliest time."""
+    now, count = NEVER, 0
+    for machine in state.machines:
+        now = min(now, machine.first_begin)
+    for index in range(len(state.machines)):
+        if state.machines[index].first_begin == now:
+            for pair in state.front[index, : state.machines[index].size]:
+                if pair.begin == now:
+                    state.candidates[count] = pair
+                    count += 1
+    return count
+
+
+@inlined
+def _waiting(floor: Floor, state: State, window: float) -> int:
+    """The pair that ends first, and those of its machine or its job that begin early in the time until then."""
+    pivot, end = 0, NEVER
+    if window < 0:
+        window = -window
+        now = NEVER
+        for index in range(len(state.machines)):
+            m = state.machines[index]
+            if m.first_begin < now or (m.first_begin == now and m.first_end < end):
+                pivot, end, now = index, m.first_end, m.first_begin
+    else:
+        for index in range(len(state.machines)):
+            if state.machines[index].first_end < end:
+                pivot, end = index, state.machines[index].first_end
+    count, first = 0, NEVER
+    for pair in state.front[pivot, : state.machines[pivot].size]:
+        state.candidates[count] = pair
+        count += 1
+        if pair.end == end:
+            first = min(first, pair.option)
+    operation = floor.operations[floor.options[first].operation]
+    for option in range(operation.first, operation.stop):
+        if option != first:
+            fill_pair(floor, state, state.candidates[count], option)
+            count += 1
+    now = NEVER
+    for pair in state.candidates[:count]:
+        now = min(now, pair.begin)
+    latest, kept = now + int(window * (end - now)), 0
+    for pair in state.candidates[:count]:
+        if pair.begin <= latest and (pair.begin < end or pair.begin == now or pair.option == first):
+            state.candidates[kept] = pair
+            kept += 1
+    return kept
+
+
+@inlined
+def include(floor: Floor, state: State, option: int) -> int:
+    """The place of a feasible option among the candidates, to which it is added if need be."""
+    count = state.totals[0].candidates
+    for index in range(count):
+        if state.candidates[index].option == option:
+            return index
+    fill_pair(floor, state, state.candidates[count], option)
+    state.totals[0].candidates += 1
+    return count

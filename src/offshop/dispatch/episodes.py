@@ -1,0 +1,60 @@
+"""Whole episodes from Python: by a rule, by a compact policy, or by logged decisions."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from offshop.dispatch.chance import Stream
+from offshop.dispatch.compiling import Records
+from offshop.dispatch.floor import floor_of
+from offshop.dispatch.policy import Policy
+from offshop.dispatch.rollout import follow_policy, new_actor
+from offshop.dispatch.rules import Choice, follow_rule, latest_start, rule_state
+from offshop.dispatch.state import State, new_state
+from offshop.shop import Objective, Shop
+from offshop.shop.arrays import Ints
+
+WINDOW = 0.5  # the default for candidates that may wait
+STEPS_PER_CALL = 2048  # between which Ctrl-C is heard, and time limits are kept
+
+GiveUp = Callable[[], bool]
+
+
+class Dispatcher:
+    """Runs episodes on one shop, reusing its memory. Each thread needs its own."""
+
+    def __init__(self, shop: Shop, state: State, take_steps: Callable[[Stream, int, int], None]) -> None:
+        self.shop, self.state, self._take_steps = shop, state, take_steps
+
+    def run(self, stream: Stream, give_up: GiveUp = lambda: False) -> Records | None:
+        """The placed operations, valid until the next run; None if it gave up on the way."""
+        for first in range(0, self.shop.operations, STEPS_PER_CALL):
+            if give_up():
+                return None
+            self._take_steps(stream, first, min(first + STEPS_PER_CALL, self.shop.operations))
+        return self.state.placed
+
+
+def rule_dispatcher(shop: Shop, name: str, choice: Choice, state: State | None = None) -> Dispatcher:
+    floor = floor_of(shop)
+    state = state or rule_state(shop, floor, name)
+    return Dispatcher(shop, state, lambda *steps: follow_rule(floor, state, choice, *steps))
+
+
+def policy_dispatcher(shop: Shop, policy: Policy, temperature: float) -> Dispatcher:
+    floor, state = floor_of(shop), policy_state(shop, policy.objective)
+    actor = new_actor(policy.network, float(policy.window), state)
+    return Dispatcher(shop, state, lambda *steps: follow_policy(floor, state, actor, float(temperature), *steps))
+
+
+def policy_state(shop: Shop, objective: Objective) -> State:
+    """The queues that a compact policy chooses from, in training and in solving alike."""
+    if objective == "makespan":
+        return new_state(floor_of(shop), int(np.clip(10**6 // shop.operations, 12, 32)))
+    return new_state(floor_of(shop), int(np.clip(10**6 // shop.operations, 12, 128)), -latest_start(shop))
+
+
+def decisions_of(placed: Records) -> Ints:
+    decisions = np.empty(len(placed), np.int64)
+    decisions[placed["rank"]] = placed["option"]
+    return decisions

@@ -1,0 +1,48 @@
+"""A compact policy's rollout: features, network and steps in one compiled loop."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from offshop.dispatch.candidates import find_candidates
+from offshop.dispatch.chance import Stream, uniform
+from offshop.dispatch.compiling import Records, kernel
+from offshop.dispatch.features import FEATURES, describe_candidates
+from offshop.dispatch.floor import Floor
+from offshop.dispatch.network import Network, Singles, logit, scratch_for
+from offshop.dispatch.state import State
+from offshop.dispatch.stepping import reset, step
+
+
+class Actor(NamedTuple):
+    network: Network
+    window: float
+    rows: Records  # a row of features per candidate
+    matrix: Singles  # the same memory, as numbers
+    scratch: Singles
+
+
+def new_actor(network: Network, window: float, state: State) -> Actor:
+    rows = np.zeros(len(state.candidates), FEATURES)
+    return Actor(network, window, rows, rows.view(np.float32).reshape(len(rows), -1), scratch_for(network))
+
+
+@kernel
+def follow_policy(
+    floor: Floor, state: State, actor: Actor, temperature: float, stream: Stream, first: int, stop: int
+) -> None:
+    """Takes an episode's steps first..stop-1. Temperature 0 is greedy, and 1 samples the policy."""
+    if first == 0:
+        reset(floor, state)
+    for _ in range(first, stop):
+        count, best, best_score = find_candidates(floor, state, actor.window), 0, -1e300
+        if count > 1:
+            describe_candidates(floor, state, actor.rows)
+            for index in range(count):
+                score = logit(actor.network, actor.matrix[index], actor.scratch)
+                if temperature:  # the largest logit after Gumbel noise is a sample of the softmax
+                    score -= temperature * math.log(-math.log(uniform(stream) + 1e-300))
+                if score > best_score:
+                    best, best_score = index, score
+        step(floor, state, state.candidates[best].option)

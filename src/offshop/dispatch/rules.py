@@ -1,0 +1,111 @@
+"""Dispatching rules. A rule picks the job, and then the machine among that job's candidates."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from offshop.dispatch.candidates import NON_DELAY, find_candidates
+from offshop.dispatch.chance import Stream, below, uniform
+from offshop.dispatch.compiling import Record, inlined, kernel
+from offshop.dispatch.floor import Floor
+from offshop.dispatch.placing import setup_time
+from offshop.dispatch.state import State, new_state
+from offshop.dispatch.stepping import reset, step
+from offshop.shop import Shop
+from offshop.shop.arrays import Floats, Ints
+
+MACHINE_RULES = ("shortest", "longest", "earliest-free", "latest-free")
+SHORTEST, LONGEST, EARLIEST_FREE, LATEST_FREE = range(4)
+
+
+class Choice(NamedTuple):
+    """What a rule does besides following the state's priorities."""
+
+    window: float = NON_DELAY
+    noise: float = 0.0  # the chance of a uniform choice
+    machine_rule: int = SHORTEST
+    slack_scale: float = 0.0  # above 0, apparent tardiness cost replaces the priorities
+    setup_scale: float = 0.0  # in ticks
+    lead: float = 1.0  # the time that a job's later work is expected to take, over its duration
+
+
+def work_left(shop: Shop) -> Floats:
+    """By option: the mean durations of its operation and of those after it."""
+    first = shop.first_option
+    mean = np.add.reduceat(shop.option_duration, first[:-1]) / np.diff(first)
+    done = np.cumsum(mean)
+    return (done[shop.first_operation[1:] - 1][shop.operation_job] - done + mean)[shop.option_operation]
+
+
+def operations_left(shop: Shop) -> Ints:
+    return shop.first_operation[1:][shop.operation_job[shop.option_operation]] - shop.option_operation
+
+
+def latest_start(shop: Shop) -> Floats:
+    """By option: the last moment at which its job could still be on time."""
+    return (shop.due[shop.operation_job] - shop.tail - shop.shortest)[shop.option_operation].astype(float)
+
+
+PRIORITIES: dict[str, Callable[[Shop], Floats | Ints]] = {
+    "mwkr": work_left,
+    "lwkr": lambda shop: -work_left(shop),
+    "mor": operations_left,
+    "lor": lambda shop: -operations_left(shop),
+    "spt": lambda shop: -shop.option_duration,
+    "fifo": lambda shop: np.zeros(shop.options),
+    "edd": lambda shop: -shop.due[shop.operation_job[shop.option_operation]],
+    "atc": lambda shop: -latest_start(shop),
+    "random": lambda shop: np.zeros(shop.options),
+}
+
+
+def rule_state(shop: Shop, floor: Floor, name: str) -> State:
+    # A fixed priority always finds its choice in a short front. The others must see most of the queue.
+    width = 8 if name not in ("atc", "random") else max(32, min(1024, 10**7 // shop.options))
+    return new_state(floor, width, PRIORITIES[name](shop).astype(float), ageing=float(name in ("fifo", "random")))
+
+
+def rule_choice(shop: Shop, name: str, slack: float = 2.0, setup: float = 1.0, lead: float = 2.0) -> Choice:
+    """`slack` and `setup` are the look-ahead factors of apparent tardiness cost."""
+    if name != "atc":
+        return Choice(noise=float(name == "random"))
+    mean_setup = float(shop.setups[shop.setups > 0].mean()) if shop.has_setups else 1.0
+    return Choice(slack_scale=float(slack), setup_scale=setup * mean_setup, lead=float(lead))
+
+
+@kernel
+def follow_rule(floor: Floor, state: State, choice: Choice, stream: Stream, first: int, stop: int) -> None:
+    """Takes an episode's steps first..stop-1."""
+    if first == 0:
+        reset(floor, state)
+    for _ in range(first, stop):
+        count, best = find_candidates(floor, state, choice.window), 0
+        if choice.noise and uniform(stream) < choice.noise:
+            best = below(stream, count)
+        else:
+            best_key = (-1e300, 0, 0)
+            for index in range(count):
+                key = _rank(floor, state, choice, state.candidates[index])
+                if key > best_key:
+                    best, best_key = index, key
+        step(floor, state, state.candidates[best].option)
+
+
+@inlined
+def _rank(floor: Floor, state: State, choice: Choice, pair: Record) -> tuple[float, int, int]:
+    priority = _apparent_cost(floor, state, choice, pair) if choice.slack_scale else pair.priority
+    measure = pair.end - pair.begin if choice.machine_rule <= LONGEST else state.machines[pair.machine].free
+    return priority, -pair.job, measure if choice.machine_rule in (LONGEST, LATEST_FREE) else -measure
+
+
+@inlined
+def _apparent_cost(floor: Floor, state: State, choice: Choice, pair: Record) -> float:
+    """The logarithm of the index of Lee, Bhaskaran and Pinedo, with later work as Vepsalainen and Morton count it."""
+    option, job = floor.options[pair.option], floor.jobs[pair.job]
+    operation = floor.operations[option.operation]
+    slack = (job.due - pair.begin) / floor.stretch - option.duration - choice.lead * operation.tail
+    setup = setup_time(floor, pair.machine, state.machines[pair.machine].family, operation.family)
+    density = math.log((job.weight + 1e-12) / (option.duration + 1e-3 * floor.unit))
+    return density - max(slack, 0.0) / (choice.slack_scale * floor.unit) - setup / choice.setup_scale
