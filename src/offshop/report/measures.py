@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from offshop.formats.names import machine_names
 from offshop.shop import NO_FAMILY, Calendar, Schedule, Shop
 from offshop.shop.arrays import Ints, offsets
 from offshop.shop.checker import worked_until, working_time
@@ -87,7 +88,7 @@ def late_jobs(schedule: Schedule) -> Ints:
 
 def station_names(shop: Shop) -> list[str]:
     """Each machine's name, with its number where the name has several stations."""
-    names = [shop.machine_name(machine) for machine in range(shop.machines)]
+    names = machine_names(shop)
     shared = {name for name, station in zip(names, shop.stations, strict=True) if station > 1}
     return [
         f"{name} #{station}" if name in shared else name

@@ -10,16 +10,19 @@ from typing import Any
 
 import numpy as np
 
+from offshop.formats.names import job_names, step_names
 from offshop.report import measures
-from offshop.shop import NO_DUE, Schedule
+from offshop.shop import NO_DUE, InputError, Schedule
 from offshop.shop.files import PathLike, replacing
 
 # In the order that they build on each other.
-SCRIPTS = ("plan.js", "words.js", "axis.js", "view.js", "paint.js", "gantt.js", "summary.js")
+SCRIPTS = ("plan", "words", "axis", "view", "pen", "bars", "paint", "orders", "controls", "summary")
 
 
 def write_page(schedule: Schedule, path: PathLike) -> None:
-    script = "\n".join(['"use strict";', *map(_asset, SCRIPTS)])
+    if (lacking := np.count_nonzero(schedule.machine < 0)) > 0:
+        raise InputError(f"cannot write {path}: the plan lacks {lacking:,} of the shop's operations")
+    script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in SCRIPTS)])
     data = json.dumps(page_data(schedule), separators=(",", ":"), default=np.ndarray.tolist)
     page = Template(_asset("page.html")).substitute(
         title=escape(schedule.shop.name or "Plan"),
@@ -54,7 +57,7 @@ def page_data(schedule: Schedule) -> dict[str, Any]:
 def _jobs(schedule: Schedule) -> dict[str, Any]:
     shop = schedule.shop
     return {
-        "name": [shop.job_name(job) for job in range(shop.jobs)],
+        "name": job_names(shop),
         "first": shop.first_operation,
         "due": [None if due == NO_DUE else due for due in shop.due.tolist()],
         "weight": shop.weight,
@@ -65,7 +68,7 @@ def _jobs(schedule: Schedule) -> dict[str, Any]:
 def _operations(schedule: Schedule) -> dict[str, Any]:
     shop = schedule.shop
     return {
-        "step": [shop.step_name(operation) for operation in range(shop.operations)],
+        "step": step_names(shop),
         "family": shop.family,
         "machine": schedule.machine,
         "start": schedule.start,

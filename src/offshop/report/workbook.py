@@ -6,7 +6,9 @@ from io import BytesIO
 import numpy as np
 from xlsxwriter import Workbook
 
+from offshop.formats.names import step_names
 from offshop.formats.plans import plan_rows
+from offshop.formats.ticks import user_moments
 from offshop.report.measures import family_names, late_jobs, queues, setup_times, station_names
 from offshop.report.sheets import MAX_PAGE_BREAKS, MAX_ROWS, Table, add_sheet
 from offshop.shop import NO_DUE, InputError, Schedule, Shop
@@ -46,13 +48,13 @@ def _add_dispatch_lists(book: Workbook, schedule: Schedule) -> None:
 def _dispatch_list(schedule: Schedule, operations: Ints) -> Table:
     shop = schedule.shop
     jobs = shop.operation_job[operations]
-    stations = station_names(shop)
+    stations, steps = station_names(shop), step_names(shop)
     machines = [stations[machine] for machine in schedule.machine.tolist()]
     goes_on = operations + 1 < shop.first_operation[jobs + 1]
     table: Table = {
         "machine": [machines[op] for op in operations.tolist()],
         "job": [shop.job_name(job) for job in jobs.tolist()],
-        "step": [shop.step_name(op) for op in operations.tolist()],
+        "step": [steps[op] for op in operations.tolist()],
     }
     if shop.has_setups:
         families = family_names(shop)
@@ -86,4 +88,6 @@ def _late_orders(schedule: Schedule) -> Table:
 
 def _moments(shop: Shop, ticks: Ints) -> list[datetime | float | None]:
     """An empty cell stands for NO_DUE."""
-    return [None if tick == NO_DUE else shop.clock.moment(tick) for tick in ticks.tolist()]
+    known = ticks != NO_DUE
+    moments = user_moments(shop.clock, ticks * known)
+    return [moment if is_known else None for moment, is_known in zip(moments, known.tolist(), strict=True)]

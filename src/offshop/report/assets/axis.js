@@ -7,6 +7,7 @@ function fixedUnit(length, label) {
   return {
     length,
     label,
+    isPeriod: length === DAY,
     floor: (date) => new Date(Math.floor((date - FIRST_MONDAY) / length) * length + FIRST_MONDAY),
     next: (date) => new Date(+date + length),
   };
@@ -17,6 +18,7 @@ function monthsUnit(count, label) {
   return {
     length: count * 30 * DAY,
     label,
+    isPeriod: count === 1 || count === 12,
     floor: (date) => new Date(Date.UTC(2000, Math.floor(months(date) / count) * count)),
     next: (date) => new Date(Date.UTC(2000, months(date) + count)),
   };
@@ -40,7 +42,7 @@ const DATE_SCALES = [
 function dateMarks(unit, from, to) {
   const marks = [];
   for (let date = unit.floor(toDate(from)); date <= toDate(to); date = unit.next(date)) {
-    marks.push({ time: toTicks(date), label: unit.label(date) });
+    marks.push({ time: toTicks(date), label: unit.label(date), isPeriod: unit.isPeriod });
   }
   return marks;
 }

@@ -10,6 +10,12 @@ operations.setupStart = operations.start.map((start, op) => start - operations.l
 operations.job = new Int32Array(operations.start.length);
 jobs.name.forEach((_, job) => operations.job.fill(job, jobs.first[job], jobs.first[job + 1]));
 
+// By place in the queues, the latest end so far on that machine. Work reported from the floor may overlap.
+const busyUntil = plan.queues.operations.map((op) => operations.end[op]);
+plan.queues.operations.forEach((op, i) => {
+  if (i > plan.queues.first[operations.machine[op]]) busyUntil[i] = Math.max(busyUntil[i], busyUntil[i - 1]);
+});
+
 const isDated = plan.origin !== null;
 const hasDueDates = jobs.due.some((due) => due !== null);
 const hasSetups = machines.setup.some(Boolean);
@@ -31,7 +37,7 @@ function firstWhere(low, high, passes) {
 /** A machine's operations that touch the time between `from` and `to`, setups included. */
 function operationsBetween(machine, from, to) {
   const { operations: queue, first } = plan.queues;
-  const low = firstWhere(first[machine], first[machine + 1], (i) => operations.end[queue[i]] >= from);
+  const low = firstWhere(first[machine], first[machine + 1], (i) => busyUntil[i] >= from);
   const high = firstWhere(low, first[machine + 1], (i) => operations.setupStart[queue[i]] > to);
   return queue.slice(low, high);
 }

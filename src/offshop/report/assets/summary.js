@@ -27,8 +27,8 @@ function showFigures() {
     const worst = jobs.lateness.reduce((a, b) => Math.max(a, b));
     const verdict = late ? `the latest by ${elapsedText(worst)}` : "every order is on time";
     addFigure("Late orders", `${exact(late)} of ${exact(promised)}`, verdict, late > 0);
-    const inMinutes = `${rounded(plan.tardiness / plan.scale)} min of `;
-    addFigure("Weighted tardiness", workText(plan.tardiness), `${isDated ? inMinutes : ""}weight × lateness`);
+    const note = isDated ? `${rounded(plan.tardiness / plan.scale)} minutes` : "the sum of weight × lateness";
+    addFigure("Weighted tardiness", workText(plan.tardiness), note);
   }
   if (hasSetups) {
     addFigure("Setup time", workText(setup), `in ${counted(operations.setup.filter(Boolean).length, "changeover")}`);

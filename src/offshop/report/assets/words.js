@@ -48,7 +48,9 @@ function workText(ticks) {
   const units = ticks / plan.scale;
   if (!isDated) return exact(units);
   if (units < 60) return `${rounded(units)} min`;
-  return `${rounded(units < 6000 ? units / 60 : Math.round(units / 60))} h`;
+  const minutes = Math.round(units);
+  if (minutes < 600 && minutes % 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return `${rounded(minutes < 6000 ? minutes / 60 : Math.round(minutes / 60))} h`;
 }
 
 function elapsedText(ticks) {

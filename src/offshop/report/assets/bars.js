@@ -1,0 +1,89 @@
+// Draws one machine's row: its work, its setups and its closed time.
+
+const BAR_MARGIN = Math.round(ROW_HEIGHT / 8);
+const BAR_HEIGHT = ROW_HEIGHT - 2 * BAR_MARGIN;
+const THREAD = 2; // the height at which paused work shows through closed time
+
+// Shades tell neighbouring orders apart. With due dates, the hue is kept for saying which are late.
+const ON_TIME_SHADES = ["#3f7cb8", "#2d6199", "#5189be", "#33729f", "#4a6fae"];
+const LATE_SHADES = ["#d1492e", "#b93b24", "#dc5c3e"];
+const JOB_HUES = Array.from({ length: 34 }, (_, i) => `oklch(${[56, 63, 49][i % 3]}% 0.11 ${250 + i * 137.5})`);
+
+function jobColour(job) {
+  const colours = !hasDueDates ? JOB_HUES : jobs.lateness[job] ? LATE_SHADES : ON_TIME_SHADES;
+  return colours[job % colours.length];
+}
+
+/** Whole pixels, at least one, with a gap before the next bar where there is room for it. */
+function extent(start, end) {
+  const left = Math.round(view.x(start));
+  const width = Math.round(view.x(end)) - left;
+  return [left, width > 3 ? width - 1 : Math.max(width, 1)];
+}
+
+function paintBars(ops, top) {
+  let paintedAt = NaN;
+  for (const op of ops) {
+    const [left, width] = extent(operations.start[op], operations.end[op]);
+    if (width === 1 && left === paintedAt) continue;
+    paintedAt = left;
+    if (operations.lead[op]) {
+      const setupLeft = Math.round(view.x(operations.setupStart[op]));
+      fill(COLOUR.setup, setupLeft, top + BAR_HEIGHT / 4, left - setupLeft, BAR_HEIGHT / 2);
+    }
+    if (operations.length[op]) fill(jobColour(operations.job[op]), left, top, width, BAR_HEIGHT);
+  }
+}
+
+function paintInstant(op, top) {
+  const [x, y, radius] = [view.x(operations.start[op]), top + BAR_HEIGHT / 2, 6];
+  const diamond = new Path2D(`M${x} ${y - radius}l${radius} ${radius}l-${radius} ${radius}l-${radius} -${radius}z`);
+  Object.assign(pen, { fillStyle: jobColour(operations.job[op]), strokeStyle: COLOUR.paper, lineWidth: 1 });
+  pen.fill(diamond);
+  pen.stroke(diamond);
+}
+
+/** Names the order in the first stretch of its bar that is open, in view and wide enough. */
+function paintLabel(op, top, closed) {
+  let start = Math.max(operations.start[op], view.from);
+  const end = Math.min(operations.end[op], view.to);
+  if (end - start < 12 * view.ticksPerPixel) return;
+  const name = jobs.name[operations.job[op]];
+  const needed = (textWidth(name, BAR_FONT) + 7) * view.ticksPerPixel;
+  for (let i = firstWhere(0, closed.length, (i) => closed[i][1] > start); start < end; i++) {
+    const [closes, opens] = closed[i] ?? [end, end];
+    if (Math.min(closes, end) - start >= needed) {
+      return write(name, view.x(start) + 3, top + BAR_HEIGHT / 2 + 0.5, COLOUR.paper, BAR_FONT);
+    }
+    start = opens;
+  }
+}
+
+function paintClosed(start, end, top) {
+  const left = Math.round(view.x(start));
+  const width = Math.round(view.x(end)) - left;
+  const above = Math.floor((ROW_HEIGHT - THREAD) / 2);
+  fill(COLOUR.closed, left, top, width, above);
+  fill(COLOUR.closed, left, top + above + THREAD, width, ROW_HEIGHT - above - THREAD);
+  // Darkening turns the paper grey and leaves a bar's colour as it is.
+  pen.globalCompositeOperation = "darken";
+  fill(COLOUR.closed, left, top + above, width, THREAD);
+  pen.globalCompositeOperation = "source-over";
+}
+
+function paintRow(machine, closed) {
+  const top = view.y(machine) + BAR_MARGIN;
+  const ops = operationsBetween(machine, view.from, view.to);
+  const isDimmed = (op) => view.chosen !== NONE && operations.job[op] !== view.chosen;
+  const inFront = ops.filter((op) => !isDimmed(op));
+  const paintDetails = (op) => (operations.length[op] ? paintLabel(op, top, closed) : paintInstant(op, top));
+  if (view.chosen !== NONE) {
+    const behind = ops.filter(isDimmed);
+    paintBars(behind, top);
+    behind.forEach(paintDetails);
+    fill(COLOUR.paper, view.left, top, view.plotWidth, BAR_HEIGHT, 0.75);
+  }
+  paintBars(inFront, top);
+  for (const [start, end] of closed) paintClosed(start, end, view.y(machine));
+  inFront.forEach(paintDetails);
+}
