@@ -7,7 +7,7 @@ const THREAD = 2; // the height at which paused work shows through closed time
 // Shades tell neighbouring orders apart. With due dates, the hue is kept for saying which are late.
 const ON_TIME_SHADES = ["#3f7cb8", "#2d6199", "#5189be", "#33729f", "#4a6fae"];
 const LATE_SHADES = ["#d1492e", "#b93b24", "#dc5c3e"];
-const JOB_HUES = Array.from({ length: 34 }, (_, i) => `oklch(${[56, 63, 49][i % 3]}% 0.11 ${250 + i * 137.5})`);
+const JOB_HUES = Array.from({ length: 34 }, (_, i) => `hsl(${(210 + i * 137.5) % 360} 40% ${[42, 48, 37][i % 3]}%)`);
 
 function jobColour(job) {
   const colours = !hasDueDates ? JOB_HUES : jobs.lateness[job] ? LATE_SHADES : ON_TIME_SHADES;

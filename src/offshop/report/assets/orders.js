@@ -9,10 +9,10 @@ function operationFacts(op) {
   return Object.entries({
     Machine: machines.name[operations.machine[op]],
     Family: plan.families[operations.family[op]],
-    Setup: operations.setup[op] && workText(operations.setup[op]),
+    Setup: operations.setup[op] && preciseWorkText(operations.setup[op]),
     Start: momentText(operations.start[op]),
     End: momentText(operations.end[op]),
-    Work: workText(operations.processing[op]),
+    Work: preciseWorkText(operations.processing[op]),
     Due: jobs.due[job] !== null && dueText(jobs.due[job]),
     "Late by": jobs.lateness[job] && elapsedText(jobs.lateness[job]),
   }).filter(([, value]) => value);

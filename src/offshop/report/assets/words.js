@@ -48,9 +48,13 @@ function workText(ticks) {
   const units = ticks / plan.scale;
   if (!isDated) return exact(units);
   if (units < 60) return `${rounded(units)} min`;
-  const minutes = Math.round(units);
-  if (minutes < 600 && minutes % 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-  return `${rounded(minutes < 6000 ? minutes / 60 : Math.round(minutes / 60))} h`;
+  return `${rounded(units < 6000 ? units / 60 : Math.round(units / 60))} h`;
+}
+
+function preciseWorkText(ticks) {
+  const [hours, rest] = [Math.floor(ticks / (60 * plan.scale)), ticks % (60 * plan.scale)];
+  if (!isDated || !hours) return workText(ticks);
+  return `${exact(hours)} h${rest ? ` ${workText(rest)}` : ""}`;
 }
 
 function elapsedText(ticks) {
