@@ -1,6 +1,26 @@
 """Reading shops and plans, and writing them."""
 
-from offshop.formats.plans import plan_rows, write_csv, write_json
-from offshop.formats.reading import read, read_all
+from offshop.formats.checking import check
+from offshop.formats.plans import plan_rows, plan_start, read_plan, write_csv, write_json
+from offshop.formats.plant.writing import write_tables
+from offshop.formats.progress import NOT_GIVEN, Progress, read_progress
+from offshop.formats.reading import FORMATS, read, read_all
+from offshop.formats.values import parse_duration, parse_moment
 
-__all__ = ["plan_rows", "read", "read_all", "write_csv", "write_json"]
+__all__ = [
+    "FORMATS",
+    "NOT_GIVEN",
+    "Progress",
+    "check",
+    "parse_duration",
+    "parse_moment",
+    "plan_rows",
+    "plan_start",
+    "read",
+    "read_all",
+    "read_plan",
+    "read_progress",
+    "write_csv",
+    "write_json",
+    "write_tables",
+]

@@ -1,5 +1,7 @@
 """What a shop's parts are called in files."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from offshop.shop import Shop
@@ -16,3 +18,11 @@ def step_names(shop: Shop) -> list[str]:
 
 def machine_names(shop: Shop) -> list[str]:
     return [shop.machine_name(machine) for machine in range(shop.machines)]
+
+
+def places_by_name(names: Iterable[str]) -> dict[str, list[int]]:
+    """Where each name stands. For machine names, those are the machine's stations."""
+    places: dict[str, list[int]] = {}
+    for place, name in enumerate(names):
+        places.setdefault(name, []).append(place)
+    return places

@@ -1,0 +1,96 @@
+"""A table's column. Each distinct text is converted once, and each fault is reported with its row."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from offshop.formats.cells.faults import Faults
+from offshop.formats.cells.sheet import Sheet
+from offshop.formats.cells.spelling import Spelling
+from offshop.formats.cells.writing import unguarded
+from offshop.formats.text import shown
+from offshop.shop.arrays import Bools, Ints
+
+Value = TypeVar("Value")
+NOTHING = frozenset(
+    {"", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"}
+)
+
+
+class CellError(Exception):
+    """Why a cell cannot be used, in words that follow the cell's text."""
+
+
+def tidy(cell: str) -> str:
+    """Without what the eye cannot see: outer blanks, and the choice of how accents are encoded."""
+    if not cell.isascii():
+        return unicodedata.normalize("NFC", cell).replace("\u200b", "").replace("\xa0", " ").strip()
+    stripped = cell.strip()
+    return cell if stripped == cell else stripped  # an unchanged cell keeps its type
+
+
+@dataclass(eq=False)
+class Column:
+    sheet: Sheet
+    header: str  # as the user wrote it
+    row_numbers: Ints
+    spelling: Spelling
+    faults: Faults
+    texts: list[str]  # the distinct ones
+    codes: Ints  # (rows,) into texts
+
+    def place(self, row: int) -> str:
+        return f"{self.sheet.place}, row {self.row_numbers[row]}, column {self.header}"
+
+    def text(self, row: int) -> str:
+        return self.texts[self.codes[row]]
+
+    def fault(self, row: int, fault: str) -> None:
+        self.faults.add(self.place(row), fault)
+
+    def refuse(self, wrong: Bools, reason: str | Callable[[int], str]) -> None:
+        """Reports the marked rows, once for each distinct text. `reason` may depend on the text's code."""
+        rows = np.flatnonzero(wrong)
+        codes, firsts, counts = np.unique(self.codes[rows], return_index=True, return_counts=True)
+        for at in np.argsort(firsts):
+            text = self.texts[codes[at]]
+            why = reason if isinstance(reason, str) else reason(codes[at])
+            self.faults.add(
+                self.place(rows[firsts[at]]), f"{shown(text) if text else 'the cell'} {why}", counts[at]
+            )
+
+    def names(self, required: bool = True) -> list[str]:
+        """Each row's text, for a column of identifiers."""
+        if required and "" in self.texts:
+            self.refuse(self.codes == self.texts.index(""), "is empty")
+        return [self.texts[code] for code in self.codes.tolist()]
+
+    def convert(self, parse: Callable[[str], Value], blank: Value, required: bool) -> list[Value]:
+        """A value for each of `texts`; `blank` where the cell is empty or faulty."""
+        values, reasons = [], {}
+        for code, text in enumerate(self.texts):
+            value = blank
+            if text.lower() not in NOTHING:
+                try:
+                    value = parse(text)
+                except CellError as error:
+                    reasons[code] = str(error)
+            elif required:
+                reasons[code] = "is not a value, and one is needed" if text else "is empty"
+            values.append(value)
+        if reasons:
+            self.refuse(np.isin(self.codes, list(reasons)), reasons.__getitem__)
+        return values
+
+
+def distinct(cells: Sequence[str], from_csv: bool) -> tuple[list[str], Ints]:
+    """The distinct tidy texts in order of appearance, and the place of each cell among them."""
+    texts: dict[str, int] = {}
+    code = {
+        cell: texts.setdefault(tidy(unguarded(cell) if from_csv else cell), len(texts))
+        for cell in dict.fromkeys(cells)
+    }
+    return list(texts), np.fromiter(map(code.__getitem__, cells), np.int64, len(cells))

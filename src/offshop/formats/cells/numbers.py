@@ -1,0 +1,140 @@
+"""Numbers and durations, read exactly.
+
+Times are counted in grains, GRAINS to the user's unit. Where that unit is a minute, a grain is a microsecond.
+"""
+
+import re
+from collections.abc import Callable
+from fractions import Fraction
+
+import numpy as np
+
+from offshop.formats.cells.column import CellError, Column
+from offshop.formats.cells.sheet import StoredNumber
+from offshop.formats.cells.spelling import DECIMAL_MARKS
+from offshop.shop.arrays import Floats, Ints
+from offshop.shop.limits import MAX_TICKS
+
+GRAINS = MINUTE = 60_000_000
+SECOND, HOUR, DAY = MINUTE // 60, 60 * MINUTE, 1440 * MINUTE
+BLANK = int(np.iinfo(np.int64).min)  # an empty or faulty cell
+UNITS = {
+    word: unit
+    for unit, words in {
+        SECOND: "s sec secs second seconds",
+        MINUTE: "m min mins minute minutes",
+        HOUR: "h hr hrs hour hours",
+        DAY: "d day days",
+    }.items()
+    for word in words.split()
+}
+HEADER_UNIT = re.compile(
+    rf"(.*?)(?:^|[\s_,/(\[]+|(?-i:(?<=[a-z])(?=[A-Z])))(?:in[ _])?({'|'.join(UNITS)})\.?[)\]]?", re.IGNORECASE
+)
+NUMBER = {
+    mark: re.compile(
+        rf"[-+]?(?=[{mark}]?\d)(?:\d{{0,20}}|[1-9]\d{{0,2}}(?:[{other} '\u2019\u202f]\d{{3}}){{1,5}})"
+        rf"(?:[{mark}]\d{{0,30}})?(?:[eE][-+]?\d\d?)?"
+    )
+    for mark, other in (".,", ",.")
+}
+HOURS_MINUTES = re.compile(
+    r"(?:(\d{1,6}) ?d(?:ays?)?,? )?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:[.,]\d{1,9})?))?(?: ?h)?"
+)
+AMOUNT = re.compile(r"([\d.,]+) ?([a-z]*)\.?,? ?")
+
+
+def header_unit(header: str) -> tuple[str, int | None]:
+    """`Duration (h)` is a duration column whose bare numbers are hours."""
+    match = HEADER_UNIT.fullmatch(header.strip())
+    return (match[1], UNITS[match[2].casefold()]) if match and match[2].isascii() else (header, None)
+
+
+def _readings(text: str) -> dict[str, Fraction]:
+    """What the text is under each decimal mark that it fits."""
+    text = text.replace("\u2212", "-")
+    return {
+        mark: Fraction(re.sub(rf"[^-+\deE{mark}]", "", text).replace(",", "."))
+        for mark in ".,"
+        if NUMBER[mark].fullmatch(text)
+    }
+
+
+def number(text: str, mark: str | None) -> Fraction | int:
+    """`mark` is needed only for the likes of 1,234."""
+    if text.isdecimal() and len(text) <= 20:
+        return int(text)
+    readings = _readings(text)
+    if isinstance(text, StoredNumber):
+        mark = "."
+    if not readings:
+        raise CellError("is not a number")
+    if len(set(readings.values())) == 1:
+        return readings.popitem()[1]
+    if mark is None:
+        either = " or ".join(f"{float(value):.15g}" for value in readings.values())
+        raise CellError(f"could be {either}; pass --decimal point or --decimal comma")
+    return readings[mark]
+
+
+def decimal_mark(column: Column) -> str | None:
+    """What the user said, or what the column's other cells show."""
+    if column.spelling.decimal:
+        return DECIMAL_MARKS[column.spelling.decimal]
+    written = [text for text in column.texts if not isinstance(text, StoredNumber)]
+    amounts = re.findall(
+        r"\d+[.,][\d.,]+", "\n".join(text for text in written if len(text) < 40 and ":" not in text)
+    )
+    fits = [[mark for mark in ".," if NUMBER[mark].fullmatch(amount)] for amount in amounts]
+    evident = {marks[0] for marks in fits if len(marks) == 1}
+    if not evident and column.sheet.separator in ("", ",") and not any("," in amount for amount in amounts):
+        return "."
+    return evident.pop() if len(evident) == 1 else None
+
+
+def grains(value: Fraction | int, unit: int = GRAINS) -> int:
+    exact: Fraction | int = value * unit
+    if not -MAX_TICKS * GRAINS <= exact <= MAX_TICKS * GRAINS:
+        raise CellError(f"is beyond the limit of {MAX_TICKS:,}")
+    if isinstance(exact, int):
+        return exact
+    # Spreadsheets compute 0.1 + 0.2 and 1/3 to fifteen digits, and mean the round value.
+    for coarse in (round(exact, -3), round(exact)):
+        if abs(exact - coarse) * 10**14 <= abs(exact):
+            return int(coarse)
+    raise CellError("has too many decimals to be scheduled exactly; round it to six or fewer")
+
+
+def duration(text: str, mark: str | None, unit: int = GRAINS) -> int:
+    """In grains, from 90, 1.5h, 1h 30m, 1h30, 01:30 or PT1H30M. `unit` is that of a bare number."""
+    if text.startswith(("-", "\u2212")) and re.search("[1-9]", text):
+        raise CellError("is negative")
+    if text.isdecimal() or NUMBER["."].fullmatch(text) or NUMBER[","].fullmatch(text):
+        return grains(number(text, mark), unit)
+    text = text.lower()
+    if clock := HOURS_MINUTES.fullmatch(text):
+        days, hours, minutes, seconds = (Fraction(part.replace(",", ".")) for part in clock.groups("0"))
+        return grains((days * 24 + hours) * 60 + minutes + seconds / 60)
+    if re.fullmatch(r"p(\d+d)?(t[\d.hms]+)?", text):
+        text = text[1:].replace("t", "")
+    text = re.sub(r"(?<=h) ?([0-5]\d)$", r"\1m", text)
+    amounts = AMOUNT.findall(text[:60])
+    if not amounts or AMOUNT.sub("", text[:61]) or any(word not in UNITS for _, word in amounts):
+        raise CellError("is not a duration such as 90, 1.5h or 01:30")
+    return grains(sum(number(amount, mark) * UNITS[word] for amount, word in amounts), 1)
+
+
+def durations(column: Column, required: bool = True) -> Ints:
+    """Each row's duration in grains, or BLANK."""
+    mark, unit = decimal_mark(column), header_unit(column.header)[1] or GRAINS
+    return by_row(column, lambda text: duration(text, mark, unit), required)
+
+
+def numbers(column: Column, required: bool = True) -> Floats:
+    """Each row's number, or NaN."""
+    mark = decimal_mark(column)
+    return np.array(column.convert(lambda text: float(number(text, mark)), np.nan, required))[column.codes]
+
+
+def by_row(column: Column, parse: Callable[[str], int], required: bool) -> Ints:
+    return np.array(column.convert(parse, BLANK, required), np.int64)[column.codes]

@@ -1,0 +1,68 @@
+"""Writing a plan in the user's names and units."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from offshop.formats.cells.writing import as_text, write_rows
+from offshop.formats.names import job_names, machine_names, step_names
+from offshop.formats.ticks import user_moments, written_moments
+from offshop.shop import Clock, InputError, Schedule
+from offshop.shop.arrays import Ints
+from offshop.shop.files import PathLike, replacing
+
+PLAN_KIND = "offshop plan"
+PLAN_VERSION = 1
+
+
+def plan_rows(schedule: Schedule) -> tuple[list[str], list[tuple[Any, ...]]]:
+    """The header, and a row for each operation in time order. Times are numbers, or datetimes."""
+    columns = _columns(schedule, user_moments)
+    return list(columns), list(zip(*columns.values(), strict=True))
+
+
+def write_csv(schedule: Schedule, path: PathLike) -> None:
+    columns = _columns(schedule, written_moments)
+    for name in ("job", "step", "machine"):
+        columns[name] = as_text(columns[name])
+    write_rows(path, list(columns), zip(*columns.values(), strict=True))
+
+
+def write_json(schedule: Schedule, path: PathLike) -> None:
+    shop, columns = schedule.shop, _columns(schedule, written_moments)
+    document = {
+        "kind": PLAN_KIND,
+        "version": PLAN_VERSION,
+        "shop": shop.name,
+        "start": written_moments(shop.clock, np.zeros(1, np.int64))[0],
+        "makespan": shop.clock.units(schedule.makespan),
+        "tardiness": shop.clock.units(schedule.tardiness) if shop.has_due_dates else None,
+        "operations": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
+    }
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(document) + "\n", encoding="utf-8")
+
+
+def _columns(schedule: Schedule, moments: Callable[[Clock, Ints], list[Any]]) -> dict[str, list[Any]]:
+    shop, order = schedule.shop, schedule.order()
+    if (schedule.machine < 0).any():
+        raise InputError(f"the plan lacks {shop.operation_name(int(schedule.machine.argmin()))}")
+    machine = schedule.machine[order]
+    columns = {
+        "job": _take(job_names(shop), shop.operation_job[order]),
+        "step": _take(step_names(shop), order),
+        "machine": _take(machine_names(shop), machine),
+        "start": moments(shop.clock, schedule.start[order]),
+        "end": moments(shop.clock, schedule.end[order]),
+    }
+    if shop.has_stations:
+        columns["station"] = _take(shop.stations, machine)
+    if shop.has_setups:
+        columns["setup_start"] = moments(shop.clock, schedule.setup_start[order])
+    return columns
+
+
+def _take(values: Sequence[Any], places: Ints) -> list[Any]:
+    return [values[place] for place in places.tolist()]

@@ -1,0 +1,109 @@
+"""What plans and progress tables share: rows that name an operation, a machine and times."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from offshop.formats.cells.column import tidy
+from offshop.formats.cells.faults import Faults
+from offshop.formats.cells.moments import moments, refuse_stray_numbers
+from offshop.formats.cells.sheet import WORKBOOK_SIGNATURES, Sheet, csv_sheet, frame_sheet, workbook_sheets
+from offshop.formats.cells.spelling import Spelling
+from offshop.formats.cells.table import Layout, Table, find_table, key
+from offshop.formats.names import job_names, machine_names, places_by_name, step_names
+from offshop.formats.plan_writing import PLAN_KIND, PLAN_VERSION
+from offshop.formats.text import decode, is_json, listing, parse_json, read_bytes, shown
+from offshop.formats.values import NEEDS_START
+from offshop.shop import InputError, Shop
+from offshop.shop.arrays import Ints
+
+
+def record_table(source: Any, name: str, layout: Layout, spelling: Spelling, faults: Faults) -> Table:
+    """From CSV, JSON, a data frame, or a workbook's sheet of that name."""
+    table = find_table(_sheet(source, name), layout, spelling, faults)
+    if table is None:
+        faults.raise_if_any()
+    assert table is not None
+    return table
+
+
+def _sheet(source: Any, name: str) -> Sheet:
+    if not isinstance(source, str | os.PathLike):
+        return frame_sheet(f"the {name}", source)
+    path = Path(source)
+    data = read_bytes(path)
+    if data.startswith(WORKBOOK_SIGNATURES):
+        sheets = workbook_sheets(path, data)
+        for title, load in sheets.items():
+            if key(title) == name or len(sheets) == 1:
+                return load()
+        raise InputError(f"{path}: no sheet is named {name}, among: {listing(list(sheets))}")
+    text = decode(data, path)
+    return _json_sheet(path, parse_json(text, path)) if is_json(text) else csv_sheet(str(path), text)
+
+
+def _json_sheet(path: Path, document: Any) -> Sheet:
+    if isinstance(document, dict):
+        if (kind := document.get("kind", PLAN_KIND)) != PLAN_KIND:
+            raise InputError(f"{path} is not a plan: its kind is {shown(kind)}")
+        if (version := document.get("version", PLAN_VERSION)) != PLAN_VERSION:
+            raise InputError(
+                f"{path} has format version {shown(version)}, but this offshop reads version {PLAN_VERSION}; "
+                "a newer file needs a newer offshop"
+            )
+        document = document.get("operations")
+    if not (isinstance(document, list) and all(isinstance(record, dict) for record in document)):
+        raise InputError(f"{path}: expected 'operations', a list of objects")
+    return frame_sheet(str(path), document)
+
+
+def row_operations(shop: Shop, table: Table) -> Ints:
+    """The operation that each row names, or -1. Steps are numbers, so 10 also finds 010."""
+    jobs = [tidy(name) for name in job_names(shop)]
+    named = zip((jobs[job] for job in shop.operation_job.tolist()), step_names(shop), strict=True)
+    known = {(job, _step_key(step)): operation for operation, (job, step) in enumerate(named)}
+    rows = zip(table["job"].names(), map(_step_key, table["step"].names()), strict=True)
+    return np.array([known.get(row, -1) for row in rows], np.int64)
+
+
+def _step_key(step: str) -> float | str:
+    with suppress(ValueError):
+        if (number := float(step.replace(",", "."))) == number:
+            return number
+    return tidy(step)
+
+
+def row_stations(shop: Shop, table: Table) -> list[list[int]]:
+    """The machines that each row may mean: none, one, or all stations where it does not say which."""
+    stations = places_by_name(map(tidy, machine_names(shop)))
+    rows = list(zip(table["machine"].names(), table["station"].names(required=False), strict=True))
+
+    def meant(name: str, station: str) -> list[int]:
+        every = stations.get(name, [])
+        return [at for number, at in enumerate(every, 1) if not station or number == _step_key(station)]
+
+    found = {row: meant(*row) for row in set(rows)}
+    return [found[row] for row in rows]
+
+
+def row_machine_name(table: Table, row: int) -> str:
+    station = table["station"].text(row)
+    return table["machine"].text(row) + (f" station {station}" if station else "")
+
+
+def row_operation_name(table: Table, row: int) -> str:
+    return f"job {table['job'].text(row)} step {table['step'].text(row)}"
+
+
+def row_times(shop: Shop, table: Table, required: dict[str, bool]) -> list[Ints]:
+    """For each of the columns, grains after the shop's start, or BLANK."""
+    origin = shop.clock.origin
+    found = [moments(table[name], needed) for name, needed in required.items()]
+    refuse_stray_numbers(found, origin)
+    if origin is None and (dated := next((times for times in found if times.dated.any()), None)):
+        row = int(dated.dated.argmax())
+        dated.column.fault(row, f"{shown(dated.column.text(row))} {NEEDS_START}")
+    return [times.since(origin) for times in found]
