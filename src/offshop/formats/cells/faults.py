@@ -17,7 +17,7 @@ class Faults:
         """`rows` is how many rows share the fault; `place` names the first."""
         self.count += 1
         if len(self.listed) < MOST_LISTED:
-            others = f" (and in {rows - 1:,} more row{'s' * (rows > 2)})" if rows > 1 else ""
+            others = f" (and in {rows - 1:,} more row{'s' if rows > 2 else ''})" if rows > 1 else ""
             self.listed.append(f"{place}: {fault}{others}")
 
     def raise_if_any(self) -> None:

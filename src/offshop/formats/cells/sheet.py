@@ -77,12 +77,19 @@ def _regularity(rows: list[list[str]]) -> int:
 def workbook_sheets(path: Path, data: bytes) -> Sheets:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    has_merges = b"opendocument" not in data[:100]  # calamine cannot list those of an .ods file
+
     def load(name: str) -> Sheet:
         try:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
         except CalamineError as error:
             raise InputError(f"{path}, sheet {name}: cannot be read ({error})") from None
-        return Sheet(f"{path}, sheet {name}", [list(map(cell_text, row)) for row in rows])
+        rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+        # A cell merged down several rows speaks for each of them.
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
+        return Sheet(f"{path}, sheet {name}", rows)
 
     try:
         if zipfile.is_zipfile(io.BytesIO(data)):

@@ -16,8 +16,9 @@ from offshop.shop.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_OPTIONS
 
 NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 HEADER = re.compile(rf"{NUMBER.pattern}(?:\s++{NUMBER.pattern})++(?:,[0-9]+)?")
-LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
+LINE = re.compile(r"\S[^\n]*")
 NAME = re.compile(r"[#\s]*instance\s+(\S+)\s*", re.IGNORECASE)
+MAX_PROSE_LINES = 100_000
 MAX_NUMBERS = 2 * (MAX_OPERATIONS + MAX_OPTIONS)
 
 
@@ -75,10 +76,13 @@ class Block:
 
 def blocks(path: Path, text: str) -> Iterator[Block]:
     block, name = None, ""
-    for number, match in enumerate(LINE.finditer(text), 1):
-        if named := NAME.fullmatch(match[1]):
+    prose = 0
+    for number, whole in _lines(text):
+        if named := NAME.fullmatch(whole):
             name = named[1]
-        line = match[1].partition("#")[0].strip()
+        line = whole.partition("#")[0].strip()
+        if (prose := prose + 1 if block is None or not line else 0) > MAX_PROSE_LINES:
+            raise misfit_at(path, number, f"{MAX_PROSE_LINES:,} lines have passed without an instance")
         if not line or line.lower().rstrip(":") in ("times", "machines"):
             continue
         if block is None:
@@ -94,6 +98,16 @@ def blocks(path: Path, text: str) -> Iterator[Block]:
             block = None
     if block is not None:
         yield block
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    number, counted = 1, 0
+    for match in LINE.finditer(text):
+        number += text.count("\n", counted, match.start())
+        counted = match.end()
+        yield number, match[0]
 
 
 def _is_row(line: str) -> bool:

@@ -58,6 +58,7 @@ def plant_tables(place: str, sheets: Sheets, spelling: Spelling, faults: Faults)
             faults.add(f"the {kind} table", str(error))
             continue
         if kind != "operations" and not any(cell.strip() for row in sheet.rows for cell in row):
+            warn(sheet.place, "the table is empty")
             continue
         if (table := find_table(sheet, PLANT[kind], spelling, faults)) is None:
             continue
@@ -66,6 +67,8 @@ def plant_tables(place: str, sheets: Sheets, spelling: Spelling, faults: Faults)
             tables[kind] = table
         elif kind == "operations":
             faults.add(table.place, "the table has a header but no rows")
+        else:
+            warn(table.place, "the table has a header but no rows")
     return tables
 
 

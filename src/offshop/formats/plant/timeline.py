@@ -52,6 +52,7 @@ class Timeline:
 
 
 def read_timeline(place: str, tables: dict[str, Table], start: datetime | None, faults: Faults) -> Timeline:
+    all_read = not faults.count  # otherwise the releases may be in a table that could not be read
     found = {
         (kind, name): moments(tables[kind][name], required=kind == "downtime")
         for kind, names in MOMENT_COLUMNS.items()
@@ -67,9 +68,9 @@ def read_timeline(place: str, tables: dict[str, Table], start: datetime | None, 
     if start is None and releases:
         start = as_datetime(min(releases))
     refuse_stray_numbers(found.values(), start)
-    if start is None and dated:
+    if start is None and dated and all_read:
         faults.add(place, 'with dates or shifts, say when the plan begins, as in --start "2027-03-01 06:00"')
-    elif start is None and "operations" in tables:
+    elif start is None and not dated and "operations" in tables:
         _refuse_unclear_units(tables["operations"]["duration"], list(found.values()))
     return Timeline(start, {column.column: column for column in found.values()})
 

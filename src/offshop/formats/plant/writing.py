@@ -32,8 +32,10 @@ def write_tables(shop: Shop, folder: PathLike) -> None:
     }
     for name, (header, rows) in tables.items():
         path = Path(folder) / f"{name}.csv"
-        if rows or path.exists():  # an earlier shop's table must not outlive it
+        if rows:
             write_rows(path, header.split(), rows)
+        elif path.is_file():  # an earlier shop's table would be read as part of this one
+            path.unlink()
 
 
 def _stations(shop: Shop) -> dict[str, list[int]]:
