@@ -67,7 +67,8 @@ def test_decimal_durations_are_exact(saved):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "line 1: found no instance"),
+        ("", "line 1: the file is empty"),
+        ("words", "line 1: found no instance"),
         (bytes(range(256)), "line 1: this is not text"),
         ("3 2\n0 5 1 6\n1 7 0 8\n", "line 3: the instance ends after 2 of its 3 rows"),
         ("2 2\n0 5 1 6\n1 7\n", "line 3: the last job seems cut short"),

@@ -207,6 +207,21 @@ def test_names_that_look_alike_are_pointed_out(folder):
         read(folder(operations=f"{HEAD},family|A,1,M,1,steel|A,2,M,1,Steel"))
 
 
+def test_numbers_that_may_be_dates_are_pointed_out(folder):
+    with pytest.warns(UserWarning, match="column due: read as plain numbers"):
+        assert read(folder(operations=f"{HEAD},due|A,1,M,1,46449")).due.tolist() == [46449]
+
+
+def test_a_failed_formula_is_not_an_empty_cell(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "plant.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_row(0, 0, [*HEAD.split(","), "due"])
+        sheet.write_row(1, 0, ["A", 1, "M", 5])
+        sheet.write_formula("E2", "=NA()", value="#N/A")
+    with pytest.raises(InputError, match="row 2, column due: '#N/A'"):
+        read(path)
+
+
 def test_frames_give_the_same_shop_as_files(meaning):
     frames = {path.stem: pd.read_csv(path) for path in EXAMPLE.glob("*.csv")}
     frames["jobs"] = pd.read_csv(EXAMPLE / "jobs.csv", parse_dates=["release", "due"], index_col="job")

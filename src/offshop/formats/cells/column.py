@@ -7,17 +7,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from offshop.formats.cells.faults import Faults
+from offshop.formats.cells.faults import Faults, warn
 from offshop.formats.cells.sheet import Sheet
 from offshop.formats.cells.spelling import Spelling
 from offshop.formats.cells.writing import unguarded
-from offshop.formats.text import shown
+from offshop.formats.text import listing, shown
 from offshop.shop.arrays import Bools, Ints
 
 Value = TypeVar("Value")
-NOTHING = frozenset(
-    {"", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"}
-)
+NOTHING = frozenset({"", "-", "--", "\u2013", "\u2014", "na", "n/a", "nan", "nat", "null", "none", "\\n"})
 
 
 class CellError(Exception):
@@ -67,6 +65,17 @@ class Column:
         if required and "" in self.texts:
             self.refuse(self.codes == self.texts.index(""), "is empty")
         return [self.texts[code] for code in self.codes.tolist()]
+
+    def warn_of_lookalikes(self) -> None:
+        """`Steel` beside `steel` is more likely a slip than another family, and would lose its setups."""
+        first: dict[str, str] = {}
+        pairs = []
+        for text in self.texts:
+            plain = "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+            if first.setdefault(plain, text) != text:
+                pairs.append(f"{shown(first[plain])} and {shown(text)}")
+        if pairs:
+            warn(f"{self.sheet.place}, column {self.header}", f"taken as different names: {listing(pairs)}")
 
     def convert(self, parse: Callable[[str], Value], blank: Value, required: bool) -> list[Value]:
         """A value for each of `texts`; `blank` where the cell is empty or faulty."""

@@ -16,6 +16,7 @@ from offshop.formats.cells.dates import (
     split,
     time_of_day,
 )
+from offshop.formats.cells.faults import warn
 from offshop.formats.cells.numbers import (
     BLANK,
     DAY,
@@ -29,6 +30,7 @@ from offshop.formats.cells.numbers import (
 from offshop.shop.arrays import Bools, Ints
 
 PLAIN, DATE, DATE_TIME = range(3)
+SPREADSHEET_DAYS = range(44_000, 51_000)  # 2020 to 2039
 SPREADSHEET_EPOCH = instant(datetime(1899, 12, 30))
 
 
@@ -82,6 +84,13 @@ def _evident_order(column: Column) -> str | None:
         return None
     column.refuse(column.codes == doubtful, TWO_ORDERS)
     return "day-first"  # only so that the column's other faults can be found
+
+
+def warn_of_serials(found: Moments) -> None:
+    """A spreadsheet's dates turn into such numbers when their cells lose their format."""
+    rows = np.flatnonzero(found.values != BLANK)
+    if rows.size and np.isin(found.values[rows] // GRAINS, SPREADSHEET_DAYS).all():
+        warn(found.column.place(rows[0]), "read as plain numbers; if these are dates, format them as dates")
 
 
 def refuse_stray_numbers(columns: Iterable[Moments], origin: datetime | None) -> None:

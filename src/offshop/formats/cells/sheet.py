@@ -75,7 +75,7 @@ def _regularity(rows: list[list[str]]) -> int:
 
 
 def workbook_sheets(path: Path, data: bytes) -> Sheets:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, CellError
 
     has_merges = b"opendocument" not in data[:100]  # calamine cannot list those of an .ods file
 
@@ -84,7 +84,11 @@ def workbook_sheets(path: Path, data: bytes) -> Sheets:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
         except CalamineError as error:
             raise InputError(f"{path}, sheet {name}: cannot be read ({error})") from None
-        rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+        # A formula's #REF! is kept as text, so that it does not pass for an empty cell.
+        rows = [
+            [cell.value if isinstance(cell, CellError) else cell_text(cell) for cell in row]
+            for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        ]
         # A cell merged down several rows speaks for each of them.
         for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
             for row in rows[top + 1 : bottom + 1]:

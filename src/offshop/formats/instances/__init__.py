@@ -27,6 +27,8 @@ def instances(path: Path, text: str, format: str | None) -> list[Instance]:
         found = [(name, partial(json_shop, path, entry)) for name, entry in json_entries(path, text)]
     else:
         found = [(block.name, partial(block_shop, block, format)) for block in blocks(path, text)]
+    if not text.strip():
+        raise InputError(f"{path}, line 1: the file is empty")
     if not found:
         raise InputError(f"{path}, line 1: found no instance; one begins with a line 'jobs machines'")
     names = [

@@ -55,6 +55,7 @@ def read_machines(table: Table | None, operations: Table | None) -> Machines:
 def _listed(table: Table) -> Machines:
     """A machine has a row for each of its groups."""
     names, groups = table["machine"].names(), table["group"].names(required=False)
+    table["group"].warn_of_lookalikes()
     counts = numbers(table["capacity"], required=False)
     wrong = (counts < 0) | (counts > MAX_MACHINES) | (counts % 1 > 0)
     table["capacity"].refuse(wrong, f"is not a whole number from 0 to {MAX_MACHINES:,}")

@@ -1,16 +1,14 @@
 """The operations table as routes."""
 
 import math
-import unicodedata
 from dataclasses import dataclass, field
 
-from offshop.formats.cells.column import Column
 from offshop.formats.cells.faults import warn
 from offshop.formats.cells.numbers import BLANK, numbers
 from offshop.formats.cells.table import Table
 from offshop.formats.plant.machines import Machines
 from offshop.formats.plant.timeline import Timeline
-from offshop.formats.text import listing, shown
+from offshop.formats.text import listing
 from offshop.shop.limits import MAX_OPTIONS
 
 
@@ -31,7 +29,7 @@ def read_routes(
     steps, families = table["step"].names(required=False), table["family"].names(required=False)
     _refuse_too_many(table, machines, scopes)
     for name in ("job", "machine", "family"):
-        _warn_of_lookalikes(table[name])
+        table[name].warn_of_lookalikes()
     routes: dict[str, dict[float, Operation]] = {job: {} for job in jobs}
     stated: dict[tuple[str, float, str], int] = {}
     for row, (job, place, scope, length) in enumerate(zip(jobs, places, scopes, lengths, strict=True)):
@@ -69,18 +67,6 @@ def _refuse_too_many(table: Table, machines: Machines, scopes: list[str]) -> Non
     if sum(stations[scope] for scope in scopes if scope) > MAX_OPTIONS:
         column.faults.add(table.place, f"more than {MAX_OPTIONS:,} pairs of an operation and a machine")
         column.faults.raise_if_any()
-
-
-def _warn_of_lookalikes(column: Column) -> None:
-    """`Steel` beside `steel` is more likely a slip than another family, and would lose its setups."""
-    first: dict[str, str] = {}
-    pairs = []
-    for text in column.texts:
-        plain = "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
-        if first.setdefault(plain, text) != text:
-            pairs.append(f"{shown(first[plain])} and {shown(text)}")
-    if pairs:
-        warn(f"{column.sheet.place}, column {column.header}", f"taken as different names: {listing(pairs)}")
 
 
 def _drop_idle(table: Table, routes: dict[str, list[Operation]], idle: dict[str, str]) -> None:

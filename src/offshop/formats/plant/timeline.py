@@ -9,7 +9,7 @@ import numpy as np
 from offshop.formats.cells.column import Column
 from offshop.formats.cells.dates import as_datetime
 from offshop.formats.cells.faults import Faults
-from offshop.formats.cells.moments import Moments, moments, refuse_stray_numbers
+from offshop.formats.cells.moments import Moments, moments, refuse_stray_numbers, warn_of_serials
 from offshop.formats.cells.numbers import BLANK, DAY, GRAINS, durations, header_unit
 from offshop.formats.cells.table import Table
 from offshop.shop.arrays import Ints
@@ -72,6 +72,8 @@ def read_timeline(place: str, tables: dict[str, Table], start: datetime | None, 
         faults.add(place, 'with dates or shifts, say when the plan begins, as in --start "2027-03-01 06:00"')
     elif start is None and not dated and "operations" in tables:
         _refuse_unclear_units(tables["operations"]["duration"], list(found.values()))
+        for column in found.values():
+            warn_of_serials(column)
     return Timeline(start, {column.column: column for column in found.values()})
 
 
