@@ -4,6 +4,7 @@ import numpy as np
 import openpyxl
 import pytest
 
+from offshop.formats import read_plan
 from offshop.formats.plans import plan_rows
 from offshop.report import workbook
 from offshop.shop import Clock, InputError, Labels
@@ -37,6 +38,13 @@ def test_the_first_sheet_is_the_plan(plant, saved):
     assert list(book["plan"].values) == [tuple(header), *rows]
     assert {sheet.freeze_panes for sheet in book} == {"A2"}
     assert book["plan"].column_dimensions["D"].width > len("2027-03-29 08:00")
+
+
+def test_a_saved_workbook_reads_back_as_the_same_plan(plant, tmp_path):
+    plant.save(tmp_path / "plan.xlsx")
+    schedule, *_ = read_plan(plant.shop, tmp_path / "plan.xlsx")
+    for name in ("machine", "setup_start", "start", "end"):
+        assert getattr(schedule, name).tolist() == getattr(plant, name).tolist()
 
 
 def test_each_station_gets_a_printed_page_of_its_work_in_order(plant, saved):
