@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
+from offshop.data.plants import plant
 from offshop.shop import Shop
 from offshop.shop.arrays import Bools, Ints, offsets
 from offshop.shop.errors import require_range, unknown_name
@@ -14,7 +15,7 @@ from offshop.shop.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_OPTIONS, MAX_S
 def generate(
     kind: str = "mix", jobs: int | None = None, machines: int | None = None, count: int = 1, seed: int = 0
 ) -> list[Shop]:
-    """`mix` draws a size for each shop unless one is given; the other kinds default to 10 jobs and 5 machines."""
+    """`mix` and `plant` draw a size for each shop unless one is given; the other kinds default to 10 jobs and 5 machines."""
     if kind not in GENERATORS:
         raise unknown_name("generator", kind, GENERATORS)
     require_range("count", count, 1, 10**6)
@@ -29,8 +30,10 @@ def generate(
 def generate_one(kind: str, jobs: int | None, machines: int | None, keys: tuple[int, ...]) -> Shop:
     rng = np.random.default_rng([len(keys), *keys])
     if kind == "mix":
-        machines = machines or int(rng.integers(4, 16))
-        jobs = jobs or int(np.clip(machines * 5 ** rng.uniform(-0.05, 1), 6, min(30, 330 // machines)))
+        machines = machines or int(rng.choice([4, 5, 5, 6, 6, 7, 8, 9, 10, 10, 12, 14]))
+        jobs = jobs or int(np.clip(machines * 5 ** rng.uniform(-0.05, 1), 6, max(min(30, 220 // machines), 6)))
+    if kind == "plant":
+        machines, jobs = machines or int(rng.integers(4, 13)), jobs or int(rng.integers(12, 45))
     return GENERATORS[kind](rng, jobs or 10, machines or 5, "-".join(map(str, (kind, *keys))))
 
 
@@ -93,6 +96,7 @@ GENERATORS: dict[str, Callable[[Generator, int, int, str], Shop]] = {
     "sd2": sd2,
     "uneven": uneven,
     "mix": mix,
+    "plant": plant,
 }
 
 

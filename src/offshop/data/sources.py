@@ -1,11 +1,17 @@
 """Who makes the schedules of a dataset."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import cycle, islice, product
 from typing import NamedTuple
 
 from offshop.dispatch.chance import Stream
 from offshop.dispatch.episodes import decisions_of, policy_state, rule_dispatcher
-from offshop.dispatch.rules import Choice
+from offshop.dispatch.floor import floor_of
+from offshop.dispatch.rules import MACHINE_RULES, PRIORITIES, Choice, rule_choice
+from offshop.dispatch.state import new_state
+from offshop.dispatch.timing import decisions_in_time_order, timed
+from offshop.search.genetic import MEMBERS, evolve
 from offshop.shop import Objective, Shop
 from offshop.shop.arrays import Ints
 
@@ -26,4 +32,31 @@ def random(request: Request) -> Iterator[Ints]:
         yield decisions_of(dispatcher.run(request.stream))
 
 
-SOURCES: dict[str, Callable[[Request], Iterator[Ints]]] = {"random": random}
+def rules(request: Request, noises: tuple[float, ...] = (0.0,)) -> Iterator[Ints]:
+    """By turns, each of four ways to pick the job with each of four to pick the machine."""
+    shop = request.shop
+    job_rules = ("mwkr", "lwkr", "mor", "lor") if request.objective == "makespan" else ("atc", "edd", "spt", "fifo")
+    states = {name: new_state(floor_of(shop), 128, PRIORITIES[name](shop), float(name == "fifo")) for name in job_rules}
+    variants = list(product(noises, range(len(MACHINE_RULES)), job_rules))
+    for noise, machine_rule, name in islice(cycle(variants), request.schedules):
+        choice = rule_choice(shop, name)._replace(noise=noise, machine_rule=machine_rule)
+        yield decisions_of(rule_dispatcher(shop, name, choice, states[name]).run(request.stream))
+
+
+def ga(request: Request) -> Iterator[Ints]:
+    """The last population of the genetic algorithm, each member's decisions in the order of their starts."""
+    for member in evolve(request.shop, request.objective, request.stream, request.schedules)[: request.schedules]:
+        yield decisions_in_time_order(timed(request.shop, member))
+
+
+class Source(NamedTuple):
+    make: Callable[[Request], Iterator[Ints]]
+    schedules: int  # for each shop, by default
+
+
+SOURCES = {
+    "random": Source(random, 100),
+    "rules": Source(rules, 16),
+    "noisy-rules": Source(partial(rules, noises=(0.1, 0.2)), 100),
+    "ga": Source(ga, MEMBERS),
+}

@@ -6,16 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from offshop.dispatch.backlog import BACKLOG_FEATURES, MOST_JOBS
 from offshop.dispatch.compiling import Records
+from offshop.dispatch.dan_features import dan_state, most_rows, new_tables, new_workspace, replay_dan
 from offshop.dispatch.episodes import policy_state
 from offshop.dispatch.features import FEATURES, feature_count
 from offshop.dispatch.floor import floor_of
 from offshop.dispatch.network import Singles
-from offshop.dispatch.overview import BUCKETS, JOB_ROW, MACHINE_ROW, MOST_JOBS
+from offshop.dispatch.overview import BUCKETS, JOB_ROW, MACHINE_ROW
 from offshop.dispatch.potential import POTENTIALS
 from offshop.dispatch.replaying import VISIT, Episode, replay_compact
 from offshop.shop import Objective, Shop
 from offshop.shop.arrays import Floats, Ints, offsets
+
+TARDINESS_UNITS = 4  # sums over jobs vary more than a makespan does
 
 
 class Process(NamedTuple):
@@ -65,21 +69,37 @@ def new_episode(decisions: np.ndarray, process: Process) -> Episode:
     return Episode(decisions.astype(np.int64), float(process.window), POTENTIALS.index(process.potential), visits)
 
 
-def compact_trace(shop: Shop, decisions: np.ndarray, process: Process) -> Trace:
+def compact_trace(shop: Shop, decisions: np.ndarray, process: Process, for_critic: bool = True) -> Trace:
     floor, state = floor_of(shop), policy_state(shop, process.objective)
     episode = new_episode(decisions, process)
     most_pairs = state.front.shape[1] + shop.machines + 1 if process.window else len(state.candidates)
     # Only the pages that get written take up memory.
     tables = (
         np.empty(shop.operations * most_pairs, FEATURES),
-        np.empty(shop.operations * min(shop.jobs, MOST_JOBS), JOB_ROW),
+        np.empty(shop.operations * min(shop.jobs, MOST_JOBS) * for_critic, JOB_ROW),
         np.empty(shop.operations * shop.machines, MACHINE_ROW),
     )
-    states = replay_compact(floor, state, episode, tables, np.empty((shop.machines, 2, BUCKETS + 1)))
+    scratch = np.empty((shop.machines, 2, BUCKETS + 1)), np.empty(shop.machines + shop.jobs)
+    states = replay_compact(floor, state, episode, tables, scratch)
     pairs, jobs, machines = map(as_matrix, tables, episode.visits["rows"].sum(axis=0))
-    kept = (pairs[:, : feature_count(process.objective)].copy(), jobs.copy(), machines.copy())
-    return Trace(kept, episode.visits[: states + 1], floor.unit)
+    kept = tuple(table[:, :width].copy() for table, width in zip((pairs, jobs, machines), compact_widths(process.objective), strict=True))
+    unit = floor.unit * floor.stretch * (TARDINESS_UNITS if process.objective == "tardiness" else 1)
+    return Trace(kept if for_critic else kept[:1], episode.visits[: states + 1], unit)
+
+
+def compact_widths(objective: Objective) -> tuple[int, int, int]:
+    job_width = JOB_ROW.itemsize // 4 - len(BACKLOG_FEATURES) * (objective == "makespan")
+    return feature_count(objective), job_width, MACHINE_ROW.itemsize // 4
 
 
 def as_matrix(table: Records, rows: int) -> Singles:
     return table[:rows].view(np.float32).reshape(rows, table.itemsize // 4)
+
+
+def dan_trace(shop: Shop, decisions: np.ndarray, process: Process, for_critic: bool = True) -> Trace:
+    """DAN's actor and critic read the same tables."""
+    episode, space = new_episode(decisions, process), new_workspace(shop)
+    tables, used = new_tables(most_rows(shop) * shop.operations), np.zeros(4, np.int64)
+    states = replay_dan(floor_of(shop), dan_state(shop), episode, space, tables, used)
+    kept = tuple(table[:rows].copy() for table, rows in zip(tables, used, strict=True))
+    return Trace(kept, episode.visits[: states + 1], space.longest)

@@ -33,19 +33,15 @@ def _non_delay(state: State) -> int:
 
 @inlined
 def _waiting(floor: Floor, state: State, window: float) -> int:
-    """The pair that ends first, and those of its machine or its job that begin early in the time until then."""
-    pivot, end = 0, NEVER
-    if window < 0:
-        window = -window
-        now = NEVER
-        for index in range(len(state.machines)):
-            m = state.machines[index]
-            if m.first_begin < now or (m.first_begin == now and m.first_end < end):
-                pivot, end, now = index, m.first_end, m.first_begin
-    else:
-        for index in range(len(state.machines)):
-            if state.machines[index].first_end < end:
-                pivot, end = index, state.machines[index].first_end
+    """On the machine that can begin first, take the pair that ends first.
+
+    Candidates share its machine or its job, and begin within the window's share of the time until that end.
+    """
+    pivot, now, end = 0, NEVER, NEVER
+    for index in range(len(state.machines)):
+        machine = state.machines[index]
+        if machine.first_begin < now or (machine.first_begin == now and machine.first_end < end):
+            pivot, now, end = index, machine.first_begin, machine.first_end
     count, first = 0, NEVER
     for pair in state.front[pivot, : state.machines[pivot].size]:
         state.candidates[count] = pair
@@ -57,12 +53,13 @@ def _waiting(floor: Floor, state: State, window: float) -> int:
         if option != first:
             fill_pair(floor, state, state.candidates[count], option)
             count += 1
-    now = NEVER
+    kept = 0
     for pair in state.candidates[:count]:
-        now = min(now, pair.begin)
-    latest, kept = now + int(window * (end - now)), 0
-    for pair in state.candidates[:count]:
-        if pair.begin <= latest and (pair.begin < end or pair.begin == now or pair.option == first):
+        option, patience = floor.options[pair.option], window * (end - now)
+        if pair.machine == pivot or option.duration >= floor.options[first].duration:
+            # Waiting for an operation that can go elsewhere rarely pays, unless it then runs faster.
+            patience /= floor.operations[option.operation].stop - floor.operations[option.operation].first
+        if pair.begin == now or (pair.begin < end and pair.begin - now <= patience):
             state.candidates[kept] = pair
             kept += 1
     return kept

@@ -8,8 +8,18 @@ import numpy as np
 
 from offshop.dispatch.compiling import Record, Records, compiled, inlined, layout
 from offshop.dispatch.floor import NEVER, Floor
-from offshop.dispatch.outlook import Outlook, busy_for, least_crowded, nearness, outlook_of, route_from, squash
+from offshop.dispatch.outlook import (
+    Outlook,
+    Route,
+    busy_for,
+    least_crowded,
+    nearness,
+    outlook_of,
+    route_from,
+    squash,
+)
 from offshop.dispatch.state import State
+from offshop.dispatch.urgency import DUE_FEATURES, describe_urgency
 
 FEATURE_VERSION = 1
 STEPS_AHEAD = 3
@@ -25,20 +35,23 @@ _AHEAD = "next_wait next_free next_reach next_duration next_near next_rigidity"
 FEATURES = layout(
     **dict.fromkeys(f"{_PAIR} {_JOB} {_MACHINE} {_ROUTE} {_RIVALS} {_STATE}".split(), np.float32),
     **dict.fromkeys(_AHEAD.split(), (np.float32, STEPS_AHEAD)),
+    **dict.fromkeys(DUE_FEATURES, np.float32),
 )
 
 
 @compiled
-def describe_candidates(floor: Floor, state: State, rows: Records) -> Outlook:
+def describe_candidates(floor: Floor, state: State, rows: Records, with_due_dates: bool) -> Outlook:
     outlook = outlook_of(floor, state)
     for index in range(state.totals[0].candidates):
         pair, row = state.candidates[index], rows[index]
         _describe_pair(floor, state, outlook, pair, row)
-        _describe_job(floor, state, outlook, pair, row)
+        route = _describe_job(floor, state, outlook, pair, row)
         _describe_machine(floor, state, outlook, pair, row)
         _describe_steps_ahead(floor, state, outlook, pair, row)
         _describe_rivals(floor, state, outlook, pair, row)
         _describe_state(floor, state, outlook, row)
+        if with_due_dates:
+            describe_urgency(floor, state, outlook, route, pair, row)
     return outlook
 
 
@@ -62,7 +75,7 @@ def _describe_pair(floor: Floor, state: State, outlook: Outlook, pair: Record, r
 
 
 @inlined
-def _describe_job(floor: Floor, state: State, outlook: Outlook, pair: Record, row: Record) -> None:
+def _describe_job(floor: Floor, state: State, outlook: Outlook, pair: Record, row: Record) -> Route:
     index = floor.options[pair.option].operation
     tail, stop, per_unit = floor.operations[index].tail, floor.jobs[pair.job].stop, outlook.per_unit
     end = float(pair.end - outlook.now)
@@ -79,6 +92,7 @@ def _describe_job(floor: Floor, state: State, outlook: Outlook, pair: Record, ro
     row.early_pressure = squash(2 * route.early_pressure * per_unit)
     row.feeding = squash(4 * route.feeding * per_unit)
     row.route_waiting = squash(route.waiting * per_unit / 2)
+    return route
 
 
 @inlined
@@ -166,4 +180,4 @@ def _describe_state(floor: Floor, state: State, outlook: Outlook, row: Record) -
 
 
 def feature_count(objective: str) -> int:
-    return FEATURES.itemsize // 4
+    return FEATURES.itemsize // 4 - len(DUE_FEATURES) * (objective == "makespan")

@@ -12,7 +12,10 @@ from offshop.shop.calendar import Calendar, Span, merged
 
 NEVER = 2**62
 
-JOB = layout(first=int, stop=int, release=int, due=int, weight=float)
+JOB = layout(first=int, stop=int, release=int, due=int, weight=float,
+    by_due=int,  # not about this job: the job at this place in the order of due dates
+    by_density=int,  # likewise, in the order of weight per work
+)
 OPERATION = layout(
     job=int,
     first=int,  # its options are first..stop-1
@@ -82,6 +85,8 @@ def _build(shop: Shop) -> Floor:
         release=shop.release,
         due=shop.due,
         weight=shop.weight / (shop.weight.mean() or 1),
+        by_due=np.argsort(shop.due, kind="stable"),
+        by_density=np.argsort(-shop.weight / (shop.job_work + 1), kind="stable"),
     )
     operations = records(
         OPERATION,

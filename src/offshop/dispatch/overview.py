@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from offshop.dispatch.backlog import BACKLOG_FEATURES, MOST_JOBS
 from offshop.dispatch.compiling import Record, Records, compiled, inlined, layout
 from offshop.dispatch.floor import Floor
 from offshop.dispatch.outlook import Outlook, busy_for, route_from, squash
@@ -14,12 +15,11 @@ from offshop.dispatch.potential import earliest_start
 from offshop.dispatch.state import State
 from offshop.shop.arrays import Floats
 
-MOST_JOBS = 64
 BUCKETS = 24  # half a unit wide
 
 _JOB = "slack tight loose work steps start duration rigidity pressure early_pressure feeding waiting"
 _MACHINE = "slack tight sole_slack load busy queued near far head_slack slow_head_slack tail_slack slow_tail_slack"
-JOB_ROW = layout(**dict.fromkeys(f"{_JOB} reach crowded_slack horizon is_first".split(), np.float32))
+JOB_ROW = layout(**dict.fromkeys(f"{_JOB} reach crowded_slack horizon is_first".split() + BACKLOG_FEATURES, np.float32))
 MACHINE_ROW = layout(**dict.fromkeys(f"{_MACHINE} both_slack slow_both_slack first_begin horizon".split(), np.float32))
 
 
@@ -27,7 +27,8 @@ MACHINE_ROW = layout(**dict.fromkeys(f"{_MACHINE} both_slack slow_both_slack fir
 def describe_jobs(floor: Floor, state: State, outlook: Outlook, bound: float, rows: Records) -> int:
     """`bound` is the makespan's potential, counted from now. Returns the number of rows written."""
     count, per_unit = 0, outlook.per_unit
-    for job in range(len(floor.jobs)):
+    for place in range(len(floor.jobs)):
+        job = floor.jobs[place].by_due
         first, stop = state.jobs[job].next, floor.jobs[job].stop
         if first == stop or count == MOST_JOBS:
             continue

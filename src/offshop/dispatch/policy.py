@@ -27,14 +27,21 @@ class Policy:
     objective: Objective
     window: float  # the candidates among which it learned to choose
     temperature: float = 1.0  # for sampling
+    activation: str = "relu"  # of the actor's head; the compiled rollout knows ReLU only
     training: dict[str, Any] = field(default_factory=dict, repr=False)  # settings, data and validation
+
+    @property
+    def hidden(self) -> tuple[int, ...]:
+        """The widths of the hidden layers in the actor's head."""
+        biases = (self.weights.get(f"head.layers.{index}.bias") for index in range(len(self.weights)))
+        return tuple(len(bias) for bias in biases if bias is not None)[:-1]
 
     @cached_property
     def network(self) -> Network:
         """The compact actor, ready for the compiled rollout."""
         layers, width = [], feature_count(self.objective)
         for index in range(len(self.weights) // 2):
-            weight, bias = self.weights[f"layers.{index}.weight"], self.weights[f"layers.{index}.bias"]
+            weight, bias = self.weights[f"head.layers.{index}.weight"], self.weights[f"head.layers.{index}.bias"]
             if weight.shape != (bias.size, width) or bias.shape != (weight.shape[0],) or not bias.size:
                 raise ValueError(f"layer {index} has shape {weight.shape}, but gets {width} inputs")
             layers.append((weight, bias))
@@ -72,7 +79,7 @@ class Policy:
         return digest.hexdigest()
 
 
-_SAVED_FIELDS = ("encoder", "objective", "window", "temperature", "training")
+_SAVED_FIELDS = ("encoder", "objective", "window", "temperature", "activation", "training")
 
 
 @cache

@@ -2,18 +2,21 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
+from offshop.dispatch.backlog import describe_backlog
 from offshop.dispatch.candidates import find_candidates, include
 from offshop.dispatch.compiling import Records, compiled, kernel, layout
 from offshop.dispatch.features import describe_candidates
 from offshop.dispatch.floor import Floor
 from offshop.dispatch.overview import describe_jobs, describe_machines
-from offshop.dispatch.potential import SHOP_BOUND, potential
+from offshop.dispatch.potential import SHOP_BOUND, TARDINESS, potential
 from offshop.dispatch.state import State
 from offshop.dispatch.stepping import reset, step
 from offshop.shop.arrays import Floats, Ints
 
 # `rows` counts the state's rows in each table. The record after the last state holds the final potential.
-VISIT = layout(action=int, potential=float, step=int, rows=(int, 3))
+VISIT = layout(action=int, potential=float, step=int, rows=(int, 4))
 
 
 class Episode(NamedTuple):
@@ -42,19 +45,25 @@ def advance_to_choice(floor: Floor, state: State, episode: Episode, visit: int) 
 
 @kernel
 def replay_compact(
-    floor: Floor, state: State, episode: Episode, tables: tuple[Records, Records, Records], profiles: Floats
+    floor: Floor, state: State, episode: Episode, tables: tuple[Records, Records, Records], scratch: tuple[Floats, Floats]
 ) -> int:
-    """Writes the rows of candidates, jobs and machines for each state with a choice, and counts those states."""
+    """Writes the rows of candidates, jobs and machines for each state with a choice, and counts those states.
+
+    The critic's two tables are skipped where they have no room.
+    """
     pairs, jobs, machines = tables
+    with_due_dates, visit = episode.potential == TARDINESS, np.int64(0)
     reset(floor, state)
-    visit = 0
     while advance_to_choice(floor, state, episode, visit):
         rows = episode.visits[visit].rows
-        outlook = describe_candidates(floor, state, pairs)
-        bound = potential(floor, state, SHOP_BOUND) - outlook.now
+        outlook = describe_candidates(floor, state, pairs, with_due_dates)
         rows[0] = state.totals[0].candidates
-        rows[1] = describe_jobs(floor, state, outlook, bound, jobs)
-        rows[2] = describe_machines(floor, state, outlook, bound, profiles, machines)
+        if len(jobs):
+            bound = potential(floor, state, np.int64(SHOP_BOUND)) - outlook.now
+            rows[1] = describe_jobs(floor, state, outlook, bound, jobs)
+            rows[2] = describe_machines(floor, state, outlook, bound, scratch[0], machines)
+            if with_due_dates:
+                describe_backlog(floor, state, outlook, scratch[1], jobs)
         pairs, jobs, machines = pairs[rows[0] :], jobs[rows[1] :], machines[rows[2] :]
         step(floor, state, episode.decisions[state.totals[0].placed])
         visit += 1

@@ -11,6 +11,7 @@ from offshop.dispatch.compiling import Records, kernel
 from offshop.dispatch.features import FEATURES, describe_candidates
 from offshop.dispatch.floor import Floor
 from offshop.dispatch.network import Network, Singles, logit, scratch_for
+from offshop.dispatch.policy import Policy
 from offshop.dispatch.state import State
 from offshop.dispatch.stepping import reset, step
 
@@ -18,14 +19,16 @@ from offshop.dispatch.stepping import reset, step
 class Actor(NamedTuple):
     network: Network
     window: float
+    with_due_dates: bool
     rows: Records  # a row of features per candidate
     matrix: Singles  # the same memory, as numbers
     scratch: Singles
 
 
-def new_actor(network: Network, window: float, state: State) -> Actor:
+def new_actor(policy: Policy, state: State) -> Actor:
     rows = np.zeros(len(state.candidates), FEATURES)
-    return Actor(network, window, rows, rows.view(np.float32).reshape(len(rows), -1), scratch_for(network))
+    matrix, network = rows.view(np.float32).reshape(len(rows), -1), policy.network
+    return Actor(network, float(policy.window), policy.objective == "tardiness", rows, matrix, scratch_for(network))
 
 
 @kernel
@@ -38,7 +41,7 @@ def follow_policy(
     for _ in range(first, stop):
         count, best, best_score = find_candidates(floor, state, actor.window), 0, -1e300
         if count > 1:
-            describe_candidates(floor, state, actor.rows)
+            describe_candidates(floor, state, actor.rows, actor.with_due_dates)
             for index in range(count):
                 score = logit(actor.network, actor.matrix[index], actor.scratch)
                 if temperature:  # the largest logit after Gumbel noise is a sample of the softmax

@@ -64,7 +64,7 @@ PRIORITIES: dict[str, Callable[[Shop], Floats | Ints]] = {
 def rule_state(shop: Shop, floor: Floor, name: str) -> State:
     # A fixed priority always finds its choice in a short front. The others must see most of the queue.
     width = 8 if name not in ("atc", "random") else max(32, min(1024, 10**7 // shop.options))
-    return new_state(floor, width, PRIORITIES[name](shop).astype(float), ageing=float(name in ("fifo", "random")))
+    return new_state(floor, width, PRIORITIES[name](shop), ageing=float(name in ("fifo", "random")))
 
 
 def rule_choice(shop: Shop, name: str, slack: float = 2.0, setup: float = 1.0, lead: float = 2.0) -> Choice:

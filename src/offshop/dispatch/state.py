@@ -7,7 +7,7 @@ import numpy as np
 from offshop.dispatch.compiling import Records, layout, records
 from offshop.dispatch.floor import Floor
 from offshop.shop import Schedule, Shop
-from offshop.shop.arrays import Floats
+from offshop.shop.arrays import Floats, Ints
 
 JOB_STATE = layout(next=int, ready=int)  # next: its first unscheduled operation
 MACHINE_STATE = layout(
@@ -65,7 +65,7 @@ class State(NamedTuple):
     totals: Records  # (1,)
 
 
-def new_state(floor: Floor, width: int, priority: Floats | None = None, ageing: float = 0.0) -> State:
+def new_state(floor: Floor, width: int, priority: Floats | Ints | None = None, ageing: float = 0.0) -> State:
     """Memory for a state, which `reset` then fills. By default, jobs with more work to follow go in front."""
     machines, options = len(floor.machines), len(floor.options)
     width = min(width, len(floor.jobs))

@@ -8,3 +8,4 @@ MAX_FILE_BYTES = 256 * 2**20
 # A plan of MAX_OPERATIONS such durations, each after such a setup, still fits int64.
 MAX_TICKS = 10**11
 MAX_SEED = 2**32 - 1
+MAX_DECISIONS = 500_000_000  # in a dataset

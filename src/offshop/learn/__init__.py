@@ -1,0 +1,1 @@
+"""Learning a policy. The only package that imports torch."""

@@ -1,0 +1,137 @@
+"""Batches of states whose tables are ragged."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import embedding_bag
+
+from offshop.data.transitions import Transitions
+from offshop.shop.arrays import Ints, members, offsets
+
+ABSENT = -1e9  # pads logits and values; finite, so that a probability of 0 times it is 0
+
+
+class Rows(NamedTuple):
+    """The rows of one table, for several states."""
+
+    values: Tensor  # (rows, width)
+    owner: Tensor  # (rows,) the state of each
+    first: Tensor  # (states + 1,)
+    counts: Tensor  # (states,)
+
+    @classmethod
+    def of(cls, values: np.ndarray, counts: Ints, device: torch.device) -> "Rows":
+        arrays = (values, np.repeat(np.arange(len(counts)), counts), offsets(counts), counts)
+        return cls(*(torch.from_numpy(array).to(device) for array in arrays))
+
+    def total(self, values: Tensor) -> Tensor:
+        """Sums (rows, width) by state."""
+        return _Total.apply(values, self)
+
+    def spread(self, values: Tensor) -> Tensor:
+        """Gives each row its state's (states, width) values."""
+        return _Spread.apply(values, self)
+
+    def mean(self, values: Tensor) -> Tensor:
+        return self.total(values) / self.counts[:, None]
+
+
+class _Total(torch.autograd.Function):
+    """Torch's own scatters sort their indices, which these rows already are."""
+
+    @staticmethod
+    def forward(context: Any, values: Tensor, rows: Rows) -> Tensor:
+        context.rows = rows
+        every = torch.arange(len(values), device=values.device)
+        return embedding_bag(every, values.detach().contiguous(), rows.first, mode="sum", include_last_offset=True)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        return gradients[0].index_select(0, context.rows.owner), None
+
+
+class _Spread(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, values: Tensor, rows: Rows) -> Tensor:
+        context.rows = rows
+        return values.index_select(0, rows.owner)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        return context.rows.total(gradients[0]), None
+
+
+@dataclass(frozen=True)
+class States:
+    tables: tuple[Rows, ...]
+    derived: dict[str, Any] = field(default_factory=dict)  # where an encoder keeps what it works out from them
+
+    @classmethod
+    def take(cls, transitions: Transitions, states: Ints, device: torch.device) -> "States":
+        return cls(
+            tuple(
+                Rows.of(table.take(members(first, states), axis=0), first[states + 1] - first[states], device)
+                for table, first in zip(transitions.tables, transitions.first_row, strict=True)
+            )
+        )
+
+    def __len__(self) -> int:
+        return len(self.pairs.first) - 1
+
+    @property
+    def pairs(self) -> Rows:
+        return self.tables[0]
+
+    @cached_property
+    def _grid(self) -> tuple[int, Tensor]:
+        owner, widest = self.pairs.owner, int(self.pairs.counts.max())
+        return widest, owner * widest + torch.arange(len(owner), device=owner.device) - self.pairs.first[owner]
+
+    def pad(self, values: Tensor, fill: float = ABSENT) -> Tensor:
+        """From (..., pairs) to (..., states, most candidates)."""
+        widest, cells = self._grid
+        grid = values.new_full((*values.shape[:-1], len(self) * widest), fill)
+        return grid.index_copy_(-1, cells, values).unflatten(-1, (len(self), widest))
+
+    def unpad(self, grid: Tensor) -> Tensor:
+        return grid.flatten(-2).index_select(-1, self._grid[1])
+
+    def row_of(self, action: Tensor) -> Tensor:
+        """The row of each state's given candidate."""
+        return self.pairs.first[:-1] + action
+
+
+class Batch(NamedTuple):
+    states: States
+    action: Tensor  # (states,) the logged pair's place among the candidates
+    reward: Tensor
+    goes_on: Tensor  # 0 where the episode has ended; the next state is then a placeholder
+    next_states: States
+    next_action: Tensor
+
+    @classmethod
+    def take(cls, transitions: Transitions, states: Ints, device: torch.device) -> "Batch":
+        goes_on = transitions.left[states] > 1
+        following = states + goes_on
+        return cls(
+            States.take(transitions, states, device),
+            torch.as_tensor(transitions.action[states], device=device),
+            torch.as_tensor(transitions.reward[states], dtype=torch.float32, device=device),
+            torch.as_tensor(goes_on, dtype=torch.float32, device=device),
+            States.take(transitions, following, device),
+            torch.as_tensor(transitions.action[following], device=device),
+        )
+
+    def target(self, next_value: Tensor) -> Tensor:
+        """The reward plus what follows, for (states,) values or (states, quantiles)."""
+        shape = (-1, *[1] * (next_value.dim() - 1))
+        return torch.addcmul(self.reward.view(shape), self.goes_on.view(shape), next_value)
+
+    @property
+    def logged(self) -> Tensor:
+        """The row of each logged pair."""
+        return self.states.row_of(self.action)

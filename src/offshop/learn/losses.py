@@ -1,0 +1,60 @@
+"""Losses that algorithms share. Each is a mean over the batch, summed over any leading axis of heads."""
+
+import torch
+from torch import Tensor
+
+
+def quantile_huber(predicted: Tensor, target: Tensor) -> Tensor:
+    """(..., batch, quantiles) against (batch, quantiles), with threshold 1.
+
+    The gradient is written out, which spares autograd a pass over every pair of quantiles.
+    """
+    count = predicted.shape[-1]
+    fractions = (torch.arange(count, device=predicted.device) + 0.5) / count
+    with torch.no_grad():
+        error = target[:, None, :] - predicted[..., None]
+        clipped = error.clamp(-1, 1)
+        slope = torch.addcmul(fractions[:, None] * clipped, 1 - 2 * fractions[:, None], clipped.clamp(max=0))
+        value = torch.dot(slope.flatten(), error.sub_(clipped, alpha=0.5).flatten())
+    return (value - (slope.sum(-1) * (predicted - predicted.detach())).sum()) / target.numel()
+
+
+def conservative_penalty(padded_q: Tensor, logged_q: Tensor) -> Tensor:
+    """CQL: how far the soft maximum over the candidates lies above the logged pair."""
+    return (padded_q.logsumexp(-1) - logged_q).mean(-1).sum()
+
+
+def entropy(log_probabilities: Tensor) -> Tensor:
+    """Of each state, from padded log-probabilities."""
+    return -(log_probabilities.exp() * log_probabilities).sum(-1)
+
+
+def expectile(error: Tensor, level: float) -> Tensor:
+    return (torch.where(error > 0, level, 1 - level) * error.square()).mean()
+
+
+def log_likelihood(log_probabilities: Tensor, action: Tensor) -> Tensor:
+    """Of each state's action."""
+    return log_probabilities.gather(1, action[:, None])[:, 0]
+
+
+def advantage_weighted(log_probabilities: Tensor, action: Tensor, advantage: Tensor, beta: float) -> Tensor:
+    """Minus the likelihood, weighted by exp(beta x advantage) up to 100."""
+    weight = (beta * advantage.detach()).exp().clamp(max=100)
+    return -(weight * log_likelihood(log_probabilities, action)).mean()
+
+
+def clipped_surrogate(log_ratio: Tensor, advantage: Tensor, clip: float) -> Tensor:
+    ratio = log_ratio.exp()
+    return -torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage).mean()
+
+
+def standardised(values: Tensor, group: Tensor) -> Tensor:
+    """To mean 0 and deviation 1 within each group."""
+    counts = group.bincount()
+
+    def mean(of: Tensor) -> Tensor:
+        return (of.new_zeros(len(counts)).index_add_(0, group, of) / counts)[group]
+
+    centred = values - mean(values)
+    return centred / (mean(centred.square()).sqrt() + 1e-4)

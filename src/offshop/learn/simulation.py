@@ -1,0 +1,64 @@
+"""Where training meets the simulator: validation, and the play of online algorithms. Both use generated shops."""
+
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from offshop.data.generators import generate_one
+from offshop.data.transitions import Transitions
+from offshop.dispatch.chance import stream
+from offshop.dispatch.compiling import Records
+from offshop.dispatch.episodes import decisions_of, rule_dispatcher
+from offshop.dispatch.policy import Policy
+from offshop.dispatch.rules import rule_choice
+from offshop.dispatch.state import schedule_of
+from offshop.learn.encoders import Encoder
+from offshop.learn.settings import Settings
+from offshop.shop import InputError, Shop, lower_bound
+
+VALIDATION, PLAY = 1, 2  # a third key keeps these shops apart from any that `generate` makes
+
+
+class Validation:
+    """The greedy gap in percent: for makespan to the lower bound, for tardiness to the rule `atc`."""
+
+    def __init__(self, config: Settings, encoder: Encoder) -> None:
+        self._objective, self._encoder = config.objective, encoder
+        keys = [(0, index, VALIDATION) for index in range(config.validation_shops)]
+        self._shops = [generate_one(config.generator, config.jobs, config.machines, key) for key in keys]
+        if config.objective == "makespan":
+            self._reference = np.array([lower_bound(shop) for shop in self._shops])
+        else:
+            self._shops[0].objective("tardiness")
+            rules = (rule_dispatcher(shop, "atc", rule_choice(shop, "atc")) for shop in self._shops)
+            self._reference = np.full(len(keys), self._costs([rule.run(stream(0)) for rule in rules]).mean() or 1)
+
+    def gap(self, policy: Policy) -> float:
+        return 100 * float((self._costs(self._encoder.episodes(policy, self._shops, 0.0, (0,))) / self._reference).mean() - 1)
+
+    def _costs(self, episodes: list[Records]) -> np.ndarray:
+        return np.array([schedule.cost(self._objective)[0] for schedule in map(schedule_of, self._shops, episodes)])
+
+
+class Playground:
+    def __init__(self, config: Settings, encoder: Encoder, device: torch.device) -> None:
+        self._config, self._encoder, self._device = config, encoder, device
+        self._shop = lru_cache(256)(self._generate)
+
+    def _generate(self, index: int) -> Shop:
+        config = self._config
+        return generate_one(config.generator, config.jobs, config.machines, (config.seed, index, PLAY))
+
+    def play(self, policy: Policy, number: int, indices: list[int], for_critic: bool) -> tuple[Transitions, Tensor]:
+        shops, encoder = [self._shop(index) for index in indices], self._encoder
+        episodes = encoder.episodes(policy, shops, 1.0, (self._config.seed, number))
+        traces = [
+            encoder.trace(shop, decisions_of(placed), self._config.process, for_critic)
+            for shop, placed in zip(shops, episodes, strict=True)
+        ]
+        episode = np.repeat(np.arange(len(traces)), [len(trace.visits) - 1 for trace in traces])
+        if not episode.size:
+            raise InputError("the generated shops hold no choice to learn from; make them larger")
+        return Transitions.join(traces), torch.as_tensor(episode, device=self._device)

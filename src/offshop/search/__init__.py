@@ -1,0 +1,1 @@
+"""Improving schedules: tabu search, annealing, a genetic algorithm and CP-SAT."""

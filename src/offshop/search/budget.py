@@ -1,0 +1,54 @@
+"""When a search must stop."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from typing import TypeVar
+
+Item, Outcome = TypeVar("Item"), TypeVar("Outcome")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Budget:
+    """Seconds or, for a repeatable run, iterations; and the threads that spend them."""
+
+    def __init__(self, pool: ThreadPoolExecutor, threads: int, seconds: float, iterations: int | None) -> None:
+        self._pool, self.threads, self.iterations = pool, threads, iterations
+        self.deadline = time.perf_counter() + seconds
+        self.iterations_done = 0
+        self.stopped = self.interrupted = False
+
+    def seconds_left(self) -> float:
+        return self.deadline - time.perf_counter()
+
+    def over(self) -> bool:
+        spent = self.iterations is not None and self.iterations_done >= self.iterations
+        return self.stopped or spent or self.seconds_left() <= 0
+
+    def left(self) -> float:
+        """In iterations where they are the limit, and otherwise in seconds."""
+        return self.seconds_left() if self.iterations is None else self.iterations - self.iterations_done
+
+    def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+        """Ctrl-C stops the budget, so that the work hands back what it has."""
+        futures = [self._pool.submit(work, item) for item in items]
+        try:
+            wait(futures)
+        except KeyboardInterrupt:
+            self.stopped = self.interrupted = True
+        return [future.result() for future in futures]
+
+
+@contextmanager
+def spending(threads: int, seconds: float = float("inf"), iterations: int | None = None) -> Iterator[Budget]:
+    with ThreadPoolExecutor(threads) as pool:
+        budget = Budget(pool, threads, seconds, iterations)
+        try:
+            yield budget
+        finally:
+            budget.stopped = True

@@ -1,0 +1,132 @@
+"""A population of tabu searches, joined by path relinking.
+
+Survivors must keep a distance from each other that shrinks to nothing as the budget runs out (Constantino and
+Segura, 2022), so the search explores for as long as it can afford to.
+"""
+
+import math
+import threading
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from offshop.dispatch.chance import stream
+from offshop.search.budget import Budget
+from offshop.search.tabu import Solution, TabuSearch
+from offshop.shop import Shop
+from offshop.shop.arrays import Ints, offsets
+
+T = dict(size=None, gens=20, dist=0.5, mode=0, ten=None, spread=None, oten=None)
+
+
+class Member(NamedTuple):
+    makespan: int
+    start: Ints  # each of these by operation
+    rank: Ints
+    option: Ints
+    place: Ints  # in its machine's order
+
+    def decisions(self) -> Ints:
+        return self.option[np.lexsort((self.rank, self.start))]
+
+
+class Population:
+    def __init__(self, shop: Shop, bound: int, budget: Budget, seed: int) -> None:
+        self.shop, self.bound, self.budget, self.seed = shop, bound, budget, seed
+        self.rng = np.random.default_rng(seed)
+        self.members: list[Member] = []
+        self._local = threading.local()
+        self._searches = 0
+        self._rate = 1.0  # iterations for each unit of the budget
+
+    def evolve(self, starts: Sequence[Ints]) -> Ints:
+        """The decisions of the best schedule found from these starts, which come best first."""
+        budget = self.budget
+        lanes = budget.threads if budget.iterations is None else 2
+        probe = int(min(10**6 // self.shop.options + 20, (budget.iterations or math.inf) / 2 + 1))
+        self.members = self._improve([starts[index % len(starts)] for index in range(lanes)], probe)
+        total = budget.left()
+        size = population_size(self.shop, total * self._rate, lanes)
+        length = max(int(total * self._rate / size / T['gens']), probe)
+        children = [member.decisions() for member in self.members] + [starts[index % len(starts)] for index in range(lanes, size)]
+        self.members, spacing = self._improve(children, length), 0.0
+        spacing = T['dist'] * float(self._distances(self.members).sum()) / max(size * (size - 1), 1)
+        while not self._finished():
+            children = [self._relink(*self._parents()) for _ in range(size)]
+            self._select(self.members + self._improve(children, length), size, spacing * budget.left() / total)
+        return min(self.members, key=lambda member: member.makespan).decisions()
+
+    def _finished(self) -> bool:
+        return self.budget.over() or min(member.makespan for member in self.members) <= self.bound
+
+    def _improve(self, starts: list[Ints], iterations: int) -> list[Member]:
+        budget, began = self.budget, time.perf_counter()
+        if budget.iterations is not None:
+            iterations = max(min(iterations, math.ceil(budget.left() / len(starts))), 0)
+
+        def search(task: tuple[int, Ints]) -> tuple[Member, int]:
+            if not hasattr(self._local, "tabu"):
+                self._local.tabu = TabuSearch(self.shop, self.bound)
+                for k, f in (("ten", "tenure"), ("spread", "tenure_spread"), ("oten", "option_tenure")):
+                    if T[k]: self._local.tabu._memory.status[f] = T[k]
+            best, makespan, done = self._local.tabu.improve(task[1], iterations, stream(self.seed, task[0]), budget.over)
+            if makespan <= self.bound and budget.iterations is None:
+                budget.stopped = True
+            return self._member(best, makespan), done
+
+        outcomes = budget.map(search, enumerate(starts, self._searches))
+        done = sum(done for _, done in outcomes)
+        self._searches += len(starts)
+        budget.iterations_done += done
+        if budget.iterations is None:
+            self._rate = done / (time.perf_counter() - began)
+        return [member for member, _ in outcomes]
+
+    def _member(self, solution: Solution, makespan: int) -> Member:
+        shop, count = self.shop, np.arange(self.shop.operations)
+        operations, machines = shop.option_operation[solution.decisions], shop.option_machine[solution.decisions]
+        rank, option, place = np.empty((3, shop.operations), np.int64)
+        rank[operations], option[operations] = count, solution.decisions
+        by_machine = np.argsort(machines.astype(np.int16), kind="stable")
+        place[operations[by_machine]] = count - offsets(np.bincount(machines))[machines[by_machine]]
+        return Member(makespan, solution.start, rank, option, place)
+
+    def _parents(self) -> tuple[Member, Member]:
+        first, second = self.rng.permutation(len(self.members))[[0, -1]]
+        return self.members[first], self.members[second]
+
+    def _relink(self, first: Member, second: Member) -> Ints:
+        """A schedule on the path between two. Blending their start times keeps every order that they share."""
+        share = self.rng.uniform(0.3, 0.7)
+        start = share * first.start + (1 - share) * second.start
+        if T['mode'] == 1:
+            cut = share * first.makespan
+            early = first.start < cut
+            start = np.where(early, first.start, second.start + first.makespan)
+            return np.where(early, first.option, second.option)[np.lexsort((first.rank, start))]
+        if T['mode'] == 2:
+            mine = (self.rng.random(self.shop.jobs) < share)[self.shop.operation_job]
+            return np.where(mine, first.option, second.option)[np.argsort(np.where(mine, first.start, second.start), kind="stable")]
+        option = np.where(self.rng.random(len(start)) < share, first.option, second.option)
+        return option[np.lexsort((first.rank, start))]
+
+    def _distances(self, members: list[Member]) -> Ints:
+        place, option = np.array([member.place for member in members]), np.array([member.option for member in members])
+        return np.array([np.where(option == member.option, np.abs(place - member.place), 3).sum(axis=1) for member in members])
+
+    def _select(self, members: list[Member], size: int, spacing: float) -> None:
+        """Takes the best member that is far enough from those taken, or else the farthest. Newer ones win ties."""
+        members = sorted(reversed(members), key=lambda member: member.makespan)
+        distances, chosen = self._distances(members), [0]
+        nearest = distances[0]
+        while len(chosen) < size:
+            far_enough = np.flatnonzero(nearest > max(spacing, 0))
+            chosen.append(int(far_enough[0] if far_enough.size else nearest.argmax()))
+            nearest = np.minimum(nearest, distances[chosen[-1]])
+        self.members = [members[index] for index in chosen]
+
+
+def population_size(shop: Shop, iterations: float, lanes: int) -> int:
+    return T['size'] or 4
