@@ -37,31 +37,50 @@ class DenseDanBody(DanBody):
 
     def forward(self, states):
         pairs, operation_rows, machine_rows, link_rows = states.tables
-        operations, machines = padded(operation_rows, operation_rows.values), padded(machine_rows, machine_rows.values)
+        operations, machines = (
+            padded(operation_rows, operation_rows.values),
+            padded(machine_rows, machine_rows.values),
+        )
         live_operations = padded(operation_rows, torch.ones(len(operation_rows.values), 1))
         live_machines, most = machines[..., columns.IS_LIVE, None], machines.shape[1]
         before, after = operations[..., columns.HAS_BEFORE] > 0, operations[..., columns.HAS_AFTER] > 0
         chain = torch.stack((before, torch.ones_like(before), after), dim=2)
 
         links = torch.eye(most, dtype=torch.bool).repeat(len(states), 1, 1)
-        cell, side = torch.arange(len(link_rows.owner)) - link_rows.first[link_rows.owner], machine_rows.counts[link_rows.owner]
+        cell, side = (
+            torch.arange(len(link_rows.owner)) - link_rows.first[link_rows.owner],
+            machine_rows.counts[link_rows.owner],
+        )
         links[link_rows.owner, cell // side, cell % side] = link_rows.values[:, 0] > 0
         row, machine, slot = pairs.values[:, columns.PAIR_OPERATION :].long().T
         eligible = torch.zeros(len(states), most, int(slot.max()) + 1)
         eligible[pairs.owner, machine, slot] = 1
         both = (eligible[:, :, None] * eligible[:, None]).flatten(1, 2)
-        slot_row = torch.zeros(len(states), eligible.shape[2], dtype=torch.long).index_put((pairs.owner, slot), row)
+        slot_row = torch.zeros(len(states), eligible.shape[2], dtype=torch.long).index_put(
+            (pairs.owner, slot), row
+        )
 
-        operations, machines = operations[..., : columns.OPERATION_FEATURES], machines[..., : columns.MACHINE_FEATURES]
-        for index, (among_operations, among_machines) in enumerate(zip(self.operations, self.machines, strict=True)):
-            edges = (both @ operations[torch.arange(len(states))[:, None], slot_row]).unflatten(1, (most, most))
+        operations, machines = (
+            operations[..., : columns.OPERATION_FEATURES],
+            machines[..., : columns.MACHINE_FEATURES],
+        )
+        layers = (self.first_operations, self.first_machines), (self.second_operations, self.second_machines)
+        for index, (among_operations, among_machines) in enumerate(layers):
+            edges = (both @ operations[torch.arange(len(states))[:, None], slot_row]).unflatten(
+                1, (most, most)
+            )
             outputs = (
                 [operation_head(among_operations, head, operations, chain) for head in range(4)],
                 [machine_head(among_machines, head, machines, edges, links) for head in range(4)],
             )
-            operations, machines = (elu(torch.stack(heads).mean(0) if index else torch.cat(heads, -1)) for heads in outputs)
+            operations, machines = (
+                elu(torch.stack(heads).mean(0) if index else torch.cat(heads, -1)) for heads in outputs
+            )
 
-        means = [(nodes * live).sum(1) / live.sum(1) for nodes, live in ((operations, live_operations), (machines, live_machines))]
+        means = [
+            (nodes * live).sum(1) / live.sum(1)
+            for nodes, live in ((operations, live_operations), (machines, live_machines))
+        ]
         state = torch.cat(means, dim=1)
         parts = operations[pairs.owner, row], machines[pairs.owner, machine], state[pairs.owner]
         return Encoded(state, torch.cat((*parts, pairs.values[:, : columns.PAIR_FEATURES]), dim=1))

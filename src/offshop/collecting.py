@@ -54,7 +54,11 @@ def collect(
     amounts = _amounts(source or ([] if plans else "random"), schedules)
     origin: dict[str, Any] = {"sources": amounts, "plans": len(plans), "window": window, "seed": seed}
     if shops is None:
-        origin |= {"generator": generator or ("plant" if objective == "tardiness" else "mix"), "jobs": jobs, "machines": machines}
+        origin |= {
+            "generator": generator or ("plant" if objective == "tardiness" else "mix"),
+            "jobs": jobs,
+            "machines": machines,
+        }
         _require_size(generate(origin["generator"], jobs, machines)[0].operations * count, amounts)
         shops = generate(origin["generator"], jobs, machines, count, seed)
     elif not (shops := _read(_listed(shops), plans, reading)):
@@ -67,11 +71,15 @@ def collect(
 
     given = [_decisions(shops[0], each) for each in plans]
     per_task = max(DECISIONS_PER_TASK // (shops[0].operations * max(sum(amounts.values()), 1)), 1)
-    tasks = [list(enumerate(shops[first : first + per_task], first)) for first in range(0, len(shops), per_task)]
+    tasks = [
+        list(enumerate(shops[first : first + per_task], first)) for first in range(0, len(shops), per_task)
+    ]
     made = {}
     # Only the genetic algorithm and large shops spend their time outside the interpreter's lock.
     lengthy = len(tasks) > 8 and shops[0].operations < 1000
-    for index, part in finished(partial(_schedules, amounts, given, aim, window, seed), tasks, workers, cluster, lengthy):
+    for index, part in finished(
+        partial(_schedules, amounts, given, aim, window, seed), tasks, workers, cluster, lengthy
+    ):
         made[index] = part
         progress("collecting", len(made), len(tasks), "")
     rows = (row for index in range(len(tasks)) for row in made[index])
@@ -82,17 +90,26 @@ def collect(
 
 
 def _schedules(
-    amounts: dict[str, int], given: list[np.ndarray], objective: Objective, window: float, seed: int, shops: list[tuple[int, Shop]]
+    amounts: dict[str, int],
+    given: list[np.ndarray],
+    objective: Objective,
+    window: float,
+    seed: int,
+    shops: list[tuple[int, Shop]],
 ) -> list[tuple[np.ndarray, tuple[str, ...]]]:
     """For each shop, the decisions of its distinct schedules and their sources."""
     rows = []
     for index, shop in shops:
         distinct = {decisions.astype(np.int32).tobytes(): "plan" for decisions in given}
         for name, amount in amounts.items():
-            request = Request(shop, amount, objective, float(window), stream(seed, index, list(SOURCES).index(name)))
+            request = Request(
+                shop, amount, objective, float(window), stream(seed, index, list(SOURCES).index(name))
+            )
             for decisions in SOURCES[name].make(request):
                 distinct.setdefault(decisions.astype(np.int32).tobytes(), name)
-        rows.append((np.frombuffer(b"".join(distinct), np.int32).reshape(len(distinct), -1), tuple(distinct.values())))
+        rows.append(
+            (np.frombuffer(b"".join(distinct), np.int32).reshape(len(distinct), -1), tuple(distinct.values()))
+        )
     return rows
 
 
@@ -101,7 +118,11 @@ def _listed(given: Any) -> list[Any]:
 
 
 def _amounts(source: str | Sequence[str] | Mapping[str, int], schedules: int | None) -> dict[str, int]:
-    entries = [f"{name}:{amount}" for name, amount in source.items()] if isinstance(source, Mapping) else _listed(source)
+    entries = (
+        [f"{name}:{amount}" for name, amount in source.items()]
+        if isinstance(source, Mapping)
+        else _listed(source)
+    )
     amounts = {}
     for entry in (part for entry in entries for part in entry.replace("+", ",").split(",")):
         name, _, amount = entry.strip().partition(":")

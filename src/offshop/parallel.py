@@ -34,7 +34,9 @@ def finished(
         # Unlike concurrent.futures, loky needs no main guard in the caller's script, and can kill its workers.
         from loky import ProcessPoolExecutor
 
-        pool = ProcessPoolExecutor(min(workers, len(tasks)), initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+        pool = ProcessPoolExecutor(
+            min(workers, len(tasks)), initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+        )
         try:
             yield from _from_pool(pool, work, tasks)
         finally:
@@ -47,13 +49,17 @@ def finished(
             threads.shutdown(cancel_futures=True)
 
 
-def _from_pool(pool: Executor, work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> Iterator[tuple[int, Outcome]]:
+def _from_pool(
+    pool: Executor, work: Callable[[Task], Outcome], tasks: Sequence[Task]
+) -> Iterator[tuple[int, Outcome]]:
     futures = {pool.submit(work, task): index for index, task in enumerate(tasks)}
     for future in as_completed(futures):
         yield futures[future], future.result()
 
 
-def _on_cluster(work: Callable[[Task], Outcome], tasks: Sequence[Task], address: str) -> Iterator[tuple[int, Outcome]]:
+def _on_cluster(
+    work: Callable[[Task], Outcome], tasks: Sequence[Task], address: str
+) -> Iterator[tuple[int, Outcome]]:
     """The scheduler runs a lost worker's tasks again elsewhere."""
     require_extra("distributed", "cluster", "a Dask cluster")
     import distributed

@@ -44,7 +44,9 @@ def train(
     in_file = config is not None and not isinstance(config, Mapping)
     chosen = dict(config) if isinstance(config, Mapping) else read_config(config) if config else {}
     chosen |= {name: value for name, value in settings.items() if value is not None}
-    sources = [] if data is None else data if isinstance(data, Sequence) and not isinstance(data, str) else [data]
+    sources = (
+        [] if data is None else data if isinstance(data, Sequence) and not isinstance(data, str) else [data]
+    )
     dataset = Dataset.load(*sources) if sources else None
     implied = _implied_by_start(chosen.get("start_from")) | _implied_by_data(dataset)
     resolved = configure(chosen, implied, f"{config}: " * in_file)
@@ -53,7 +55,9 @@ def train(
         if dataset:
             raise InputError(f"{resolved.algorithm} learns in the simulator, and takes no dataset")
     elif dataset is None:
-        fresh = resolved.model_dump(include={"generator", "jobs", "machines", "schedules", "objective", "window", "seed"})
+        fresh = resolved.model_dump(
+            include={"generator", "jobs", "machines", "schedules", "objective", "window", "seed"}
+        )
         dataset = collect(count=resolved.shops, workers=1, progress=progress, **fresh)
     else:
         for shop in dataset.shops:
@@ -75,4 +79,9 @@ def _implied_by_start(source: str | None) -> dict[str, Any]:
     if source is None:
         return {}
     policy = Policy.load(source)
-    return {"encoder": policy.encoder, "objective": policy.objective, "window": policy.window, "hidden": policy.hidden}
+    return {
+        "encoder": policy.encoder,
+        "objective": policy.objective,
+        "window": policy.window,
+        "hidden": policy.hidden,
+    }

@@ -60,7 +60,14 @@ class Dataset:
         digest = hashlib.sha256()
         for log in self.logs:
             shop = log.shop
-            for array in (log.decisions, shop.option_machine, shop.option_duration, shop.release, shop.due, shop.weight):
+            for array in (
+                log.decisions,
+                shop.option_machine,
+                shop.option_duration,
+                shop.release,
+                shop.due,
+                shop.weight,
+            ):
                 digest.update(array.tobytes())
         return digest.hexdigest()[:16]
 
@@ -77,5 +84,11 @@ class Dataset:
         parts = [source if isinstance(source, Dataset) else read_dataset(source) for source in sources]
         if len(parts) == 1:
             return parts[0]
-        objective: Objective = "tardiness" if all(part.objective == "tardiness" for part in parts) else "makespan"
-        return cls([log for part in parts for log in part.logs], objective, {"parts": [part.origin for part in parts]})
+        objective: Objective = (
+            "tardiness" if all(part.objective == "tardiness" for part in parts) else "makespan"
+        )
+        return cls(
+            [log for part in parts for log in part.logs],
+            objective,
+            {"parts": [part.origin for part in parts]},
+        )

@@ -29,11 +29,21 @@ _SCHEMA = pa.schema(
 
 
 def write_dataset(dataset: Dataset, path: PathLike) -> None:
-    header = {"kind": KIND, "format_version": FORMAT_VERSION, "objective": dataset.objective, "origin": dataset.origin}
+    header = {
+        "kind": KIND,
+        "format_version": FORMAT_VERSION,
+        "objective": dataset.objective,
+        "origin": dataset.origin,
+    }
     schema = _SCHEMA.with_metadata({"offshop": json.dumps(header)})
-    with replacing(path) as scratch, pq.ParquetWriter(scratch, schema, compression="zstd", write_page_checksum=True) as writer:
+    with (
+        replacing(path) as scratch,
+        pq.ParquetWriter(scratch, schema, compression="zstd", write_page_checksum=True) as writer,
+    ):
         for first in range(0, len(dataset.logs), SHOPS_PER_GROUP):
-            writer.write_table(pa.Table.from_pylist([*map(_row, dataset.logs[first : first + SHOPS_PER_GROUP])], schema))
+            writer.write_table(
+                pa.Table.from_pylist([*map(_row, dataset.logs[first : first + SHOPS_PER_GROUP])], schema)
+            )
 
 
 def read_dataset(path: PathLike) -> Dataset:
@@ -63,7 +73,11 @@ def _row(log: Log) -> dict[str, Any]:
         "origin": shop.clock.origin and shop.clock.origin.isoformat(),
     }
     arrays = {name: getattr(shop, name).ravel() for name in _ARRAYS}
-    return arrays | {"details": json.dumps(details), "sources": log.sources, "decisions": log.decisions.ravel()}
+    return arrays | {
+        "details": json.dumps(details),
+        "sources": log.sources,
+        "decisions": log.decisions.ravel(),
+    }
 
 
 def _logs(group: pa.RecordBatch) -> Iterator[Log]:

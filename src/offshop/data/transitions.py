@@ -50,7 +50,9 @@ class Transitions:
 
     @classmethod
     def join(cls, traces: Sequence[Trace]) -> "Transitions":
-        tables = tuple(np.concatenate(parts) for parts in zip(*(trace.tables for trace in traces), strict=True))
+        tables = tuple(
+            np.concatenate(parts) for parts in zip(*(trace.tables for trace in traces), strict=True)
+        )
         rows = np.concatenate([trace.visits["rows"][:-1] for trace in traces])
         return cls(
             tables,
@@ -66,7 +68,9 @@ class Transitions:
 
 def new_episode(decisions: np.ndarray, process: Process) -> Episode:
     visits = np.zeros(len(decisions) + 1, VISIT)
-    return Episode(decisions.astype(np.int64), float(process.window), POTENTIALS.index(process.potential), visits)
+    return Episode(
+        decisions.astype(np.int64), float(process.window), POTENTIALS.index(process.potential), visits
+    )
 
 
 def compact_trace(shop: Shop, decisions: np.ndarray, process: Process, for_critic: bool = True) -> Trace:
@@ -82,7 +86,10 @@ def compact_trace(shop: Shop, decisions: np.ndarray, process: Process, for_criti
     scratch = np.empty((shop.machines, 2, BUCKETS + 1)), np.empty(shop.machines + shop.jobs)
     states = replay_compact(floor, state, episode, tables, scratch)
     pairs, jobs, machines = map(as_matrix, tables, episode.visits["rows"].sum(axis=0))
-    kept = tuple(table[:, :width].copy() for table, width in zip((pairs, jobs, machines), compact_widths(process.objective), strict=True))
+    kept = tuple(
+        table[:, :width].copy()
+        for table, width in zip((pairs, jobs, machines), compact_widths(process.objective), strict=True)
+    )
     unit = floor.unit * floor.stretch * (TARDINESS_UNITS if process.objective == "tardiness" else 1)
     return Trace(kept if for_critic else kept[:1], episode.visits[: states + 1], unit)
 

@@ -27,7 +27,9 @@ IS_LIVE = 8
 WIDTHS = (11, 12, 9, 1)
 
 _OPERATION = layout(longest=float, mean=float, mean_left=float)
-_MACHINE = layout(longest=float, mean=float, eligible=int, longest_left=float, longest_next=float, candidates=int)
+_MACHINE = layout(
+    longest=float, mean=float, eligible=int, longest_left=float, longest_next=float, candidates=int
+)
 _JOB = layout(row=int, slot=int)
 
 
@@ -57,17 +59,33 @@ def dan_state(shop: Shop) -> State:
 def new_workspace(shop: Shop) -> Workspace:
     if shop in _spaces:
         fixed = _spaces[shop]
-        return fixed._replace(machines=fixed.machines.copy(), jobs=fixed.jobs.copy(), raw=np.empty_like(fixed.raw))
+        return fixed._replace(
+            machines=fixed.machines.copy(), jobs=fixed.jobs.copy(), raw=np.empty_like(fixed.raw)
+        )
     if shop.operations > MAX_OPERATIONS or shop.machines > MAX_MACHINES:
         limit = f"{MAX_OPERATIONS:,} operations and {MAX_MACHINES} machines"
-        raise InputError(f"DAN's cost is quadratic, so it takes at most {limit}, not {shop!r}; use a compact policy")
+        raise InputError(
+            f"DAN's cost is quadratic, so it takes at most {limit}, not {shop!r}; use a compact policy"
+        )
     longest = float(shop.option_duration.max()) or 1.0
     duration, first = shop.option_duration / longest, shop.first_option
     mean = np.add.reduceat(duration, first[:-1]) / np.diff(first)
-    mean_left = np.concatenate([np.cumsum(job[::-1])[::-1] for job in np.split(mean, shop.first_operation[1:-1])])
-    operations = records(_OPERATION, shop.operations, longest=np.maximum.reduceat(duration, first[:-1]), mean=mean, mean_left=mean_left)
+    mean_left = np.concatenate(
+        [np.cumsum(job[::-1])[::-1] for job in np.split(mean, shop.first_operation[1:-1])]
+    )
+    operations = records(
+        _OPERATION,
+        shop.operations,
+        longest=np.maximum.reduceat(duration, first[:-1]),
+        mean=mean,
+        mean_left=mean_left,
+    )
     counts = np.bincount(shop.option_machine, minlength=shop.machines)
-    machines = records(_MACHINE, shop.machines, mean=np.bincount(shop.option_machine, duration, shop.machines) / np.maximum(counts, 1))
+    machines = records(
+        _MACHINE,
+        shop.machines,
+        mean=np.bincount(shop.option_machine, duration, shop.machines) / np.maximum(counts, 1),
+    )
     np.maximum.at(machines["longest"], shop.option_machine, duration)
     raw = np.empty((max(shop.operations, shop.machines), OPERATION_FEATURES + 1))
     _spaces[shop] = Workspace(operations, machines, records(_JOB, shop.jobs), raw, longest)
@@ -76,7 +94,9 @@ def new_workspace(shop: Shop) -> Workspace:
 
 def most_rows(shop: Shop) -> Ints:
     """Of one state, in each table."""
-    return np.array((min(shop.options, shop.jobs * shop.machines) + 1, shop.operations, shop.machines, shop.machines**2))
+    return np.array(
+        (min(shop.options, shop.jobs * shop.machines) + 1, shop.operations, shop.machines, shop.machines**2)
+    )
 
 
 def new_tables(rows: Ints) -> Tables:
@@ -84,7 +104,9 @@ def new_tables(rows: Ints) -> Tables:
 
 
 @kernel
-def replay_dan(floor: Floor, state: State, episode: Episode, space: Workspace, tables: Tables, used: Ints) -> int:
+def replay_dan(
+    floor: Floor, state: State, episode: Episode, space: Workspace, tables: Tables, used: Ints
+) -> int:
     """Writes the rows of each state with a choice, and counts those states."""
     reset(floor, state)
     visit = np.int64(0)
@@ -162,7 +184,12 @@ def _describe_operations(floor: Floor, state: State, space: Workspace, now: int,
     for job in range(len(floor.jobs)):
         upcoming, stop, end, began = state.jobs[job].next, floor.jobs[job].stop, state.jobs[job].ready, count
         for index in range(floor.jobs[job].first, stop):
-            operation, fixed, raw, placed = floor.operations[index], space.operations[index], space.raw[count], index < upcoming
+            operation, fixed, raw, placed = (
+                floor.operations[index],
+                space.operations[index],
+                space.raw[count],
+                index < upcoming,
+            )
             if placed and state.placed[index].end <= now:
                 continue
             if index == upcoming:
@@ -200,13 +227,25 @@ def _describe_machines(state: State, space: Workspace, now: int, rows: Singles) 
 def _describe_pairs(floor: Floor, state: State, space: Workspace, now: int, rows: Singles) -> None:
     longest_left, longest_next, slots = 0.0, 0.0, 0
     for machine in space.machines:
-        longest_left, longest_next = max(longest_left, machine.longest_left), max(longest_next, machine.longest_next)
+        longest_left, longest_next = (
+            max(longest_left, machine.longest_left),
+            max(longest_next, machine.longest_next),
+        )
     for index in range(state.totals[0].candidates):
         pair, row = state.candidates[index], rows[index]
         option, machine, job = floor.options[pair.option], space.machines[pair.machine], space.jobs[pair.job]
         fixed, duration = space.operations[option.operation], option.duration / space.longest
         row[0] = duration
-        for column, whole in enumerate((fixed.longest, machine.longest_next, longest_left, machine.longest_left, longest_next, fixed.mean_left)):
+        for column, whole in enumerate(
+            (
+                fixed.longest,
+                machine.longest_next,
+                longest_left,
+                machine.longest_left,
+                longest_next,
+                fixed.mean_left,
+            )
+        ):
             row[1 + column] = duration / (whole + 1e-8)
         row[7] = (max(now - pair.ready, 0) + max(now - state.machines[pair.machine].free, 0)) / space.longest
         machine.candidates += 1

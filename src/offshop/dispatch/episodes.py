@@ -44,7 +44,9 @@ def rule_dispatcher(shop: Shop, name: str, choice: Choice, state: State | None =
 def policy_dispatcher(shop: Shop, policy: Policy, temperature: float) -> Dispatcher:
     floor, state = floor_of(shop), policy_state(shop, policy.objective)
     actor = new_actor(policy, state)
-    return Dispatcher(shop, state, lambda *steps: follow_policy(floor, state, actor, float(temperature), *steps))
+    return Dispatcher(
+        shop, state, lambda *steps: follow_policy(floor, state, actor, float(temperature), *steps)
+    )
 
 
 def policy_state(shop: Shop, objective: Objective) -> State:

@@ -12,7 +12,12 @@ from offshop.shop.calendar import Calendar, Span, merged
 
 NEVER = 2**62
 
-JOB = layout(first=int, stop=int, release=int, due=int, weight=float,
+JOB = layout(
+    first=int,
+    stop=int,
+    release=int,
+    due=int,
+    weight=float,
     by_due=int,  # not about this job: the job at this place in the order of due dates
     by_density=int,  # likewise, in the order of weight per work
 )
@@ -133,7 +138,9 @@ def _lay_out_calendars(shop: Shop, machines: Records) -> Records:
             rows += _span_rows(shifts) + _span_rows(_lost_shift_time(calendar, shifts, shop.clock.week))
             week_work = sum(end - start for start, end in shifts)
             laid_out[calendar] = (True, week_work, first, first + len(shifts), len(rows))
-        machines[["pauses", "week_work", "first_shift", "first_down", "stop_down"]][machine] = laid_out[calendar]
+        machines[["pauses", "week_work", "first_shift", "first_down", "stop_down"]][machine] = laid_out[
+            calendar
+        ]
     if rows:
         work = shop.option_duration + shop.setups.max(initial=0)
         if (work / machines["week_work"][shop.option_machine] + 1).sum() * shop.clock.week > NEVER / 8:

@@ -68,7 +68,17 @@ def outlook_of(floor: Floor, state: State) -> Outlook:
     job_bound = float(max(totals.job_bound - now, top_work))
     horizon = max(job_bound, bound, 0.1 * floor.unit)
     mean_work = totals.work_left / totals.jobs_left
-    return Outlook(now, 1.0 / floor.unit, horizon, job_bound, bound, total / used, float(top_work), mean_work, hungry / used)
+    return Outlook(
+        now,
+        1.0 / floor.unit,
+        horizon,
+        job_bound,
+        bound,
+        total / used,
+        float(top_work),
+        mean_work,
+        hungry / used,
+    )
 
 
 @inlined

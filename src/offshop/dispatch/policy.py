@@ -41,7 +41,10 @@ class Policy:
         """The compact actor, ready for the compiled rollout."""
         layers, width = [], feature_count(self.objective)
         for index in range(len(self.weights) // 2):
-            weight, bias = self.weights[f"head.layers.{index}.weight"], self.weights[f"head.layers.{index}.bias"]
+            weight, bias = (
+                self.weights[f"head.layers.{index}.weight"],
+                self.weights[f"head.layers.{index}.bias"],
+            )
             if weight.shape != (bias.size, width) or bias.shape != (weight.shape[0],) or not bias.size:
                 raise ValueError(f"layer {index} has shape {weight.shape}, but gets {width} inputs")
             layers.append((weight, bias))
@@ -64,7 +67,9 @@ class Policy:
         if source in shipped_names():
             return _shipped(source)
         if not Path(source).is_file():
-            raise InputError(f"policy {str(source)!r} is neither a file nor one of {', '.join(shipped_names())}")
+            raise InputError(
+                f"policy {str(source)!r} is neither a file nor one of {', '.join(shipped_names())}"
+            )
         try:
             return _read(Path(source))
         except InputError:
@@ -98,7 +103,9 @@ def _read(path: Path) -> Policy:
         require_kind(path, header, KIND, FORMAT_VERSION)
         weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
     if header["feature_version"] != FEATURE_VERSION:
-        raise InputError(f"{path}: needs feature version {header['feature_version']}; upgrade offshop to use it")
+        raise InputError(
+            f"{path}: needs feature version {header['feature_version']}; upgrade offshop to use it"
+        )
     policy = Policy(weights, **{name: header[name] for name in _SAVED_FIELDS})
     if header["checksum"] != policy._checksum():
         raise ValueError("its checksum does not match")

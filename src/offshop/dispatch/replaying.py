@@ -45,7 +45,11 @@ def advance_to_choice(floor: Floor, state: State, episode: Episode, visit: int) 
 
 @kernel
 def replay_compact(
-    floor: Floor, state: State, episode: Episode, tables: tuple[Records, Records, Records], scratch: tuple[Floats, Floats]
+    floor: Floor,
+    state: State,
+    episode: Episode,
+    tables: tuple[Records, Records, Records],
+    scratch: tuple[Floats, Floats],
 ) -> int:
     """Writes the rows of candidates, jobs and machines for each state with a choice, and counts those states.
 

@@ -28,7 +28,9 @@ class Actor(NamedTuple):
 def new_actor(policy: Policy, state: State) -> Actor:
     rows = np.zeros(len(state.candidates), FEATURES)
     matrix, network = rows.view(np.float32).reshape(len(rows), -1), policy.network
-    return Actor(network, float(policy.window), policy.objective == "tardiness", rows, matrix, scratch_for(network))
+    return Actor(
+        network, float(policy.window), policy.objective == "tardiness", rows, matrix, scratch_for(network)
+    )
 
 
 @kernel

@@ -10,7 +10,9 @@ from offshop.dispatch.state import State
 
 _SLACK = "slack wide_slack slack_of_queue slack_of_tail slack_after_waiting slack_of_waiting"
 _WEIGHT = "weight weight_per_duration weight_per_work weight_per_pressure urgency"
-_RIVALS = "inflicted index_over_rivals work_index_over_rivals slack_by_due slack_by_density late_share denser_share"
+_RIVALS = (
+    "inflicted index_over_rivals work_index_over_rivals slack_by_due slack_by_density late_share denser_share"
+)
 _SETUPS = "setup closed family_work family_urgency rival_setup setup_caused"
 DUE_FEATURES = f"{_SLACK} {_WEIGHT} {_RIVALS} {_SETUPS}".split()
 
@@ -19,7 +21,11 @@ DUE_FEATURES = f"{_SLACK} {_WEIGHT} {_RIVALS} {_SETUPS}".split()
 def _slack(floor: Floor, pair: Record) -> float:
     """In working time, if the pair's job never waited again."""
     operation = floor.operations[floor.options[pair.option].operation]
-    return (floor.jobs[pair.job].due - pair.begin) / floor.stretch - floor.options[pair.option].duration - operation.tail
+    return (
+        (floor.jobs[pair.job].due - pair.begin) / floor.stretch
+        - floor.options[pair.option].duration
+        - operation.tail
+    )
 
 
 @inlined
@@ -33,7 +39,9 @@ def _log_ratio(value: float, other: float) -> float:
 
 
 @compiled
-def describe_urgency(floor: Floor, state: State, outlook: Outlook, route: Route, pair: Record, row: Record) -> None:
+def describe_urgency(
+    floor: Floor, state: State, outlook: Outlook, route: Route, pair: Record, row: Record
+) -> None:
     machine, duration, unit = state.machines[pair.machine], floor.options[pair.option].duration, floor.unit
     slack, weight, queued = _slack(floor, pair), floor.jobs[pair.job].weight, max(machine.near[0], 0.0)
     row.slack, row.wide_slack = squash(slack / unit), squash(slack / unit / 8)
@@ -52,7 +60,11 @@ def describe_urgency(floor: Floor, state: State, outlook: Outlook, route: Route,
 @inlined
 def _describe_competition(floor: Floor, state: State, pair: Record, reach: float, row: Record) -> None:
     own, machine, unit = floor.options[pair.option], state.machines[pair.machine], floor.unit
-    family, weight, slack = floor.operations[own.operation].family, floor.jobs[pair.job].weight, _slack(floor, pair)
+    family, weight, slack = (
+        floor.operations[own.operation].family,
+        floor.jobs[pair.job].weight,
+        _slack(floor, pair),
+    )
     urgency, setup = _urgency(weight, slack, reach), setup_time(floor, pair.machine, machine.family, family)
     inflicted = best_index = best_work_index = due_first = denser = late = 0.0
     family_work = family_urgency = setup_now = setup_after = 0.0
@@ -60,7 +72,11 @@ def _describe_competition(floor: Floor, state: State, pair: Record, reach: float
     for rival in state.front[pair.machine, : machine.size]:
         if rival.job == pair.job or rival.ready >= pair.end:
             continue
-        option, rival_weight, rival_slack = floor.options[rival.option], floor.jobs[rival.job].weight, _slack(floor, rival)
+        option, rival_weight, rival_slack = (
+            floor.options[rival.option],
+            floor.jobs[rival.job].weight,
+            _slack(floor, rival),
+        )
         rival_family, share = floor.operations[option.operation].family, option.share * option.duration
         rival_urgency = _urgency(rival_weight, rival_slack, reach)
         rival_setup = setup_time(floor, pair.machine, machine.family, rival_family)
@@ -82,7 +98,10 @@ def _describe_competition(floor: Floor, state: State, pair: Record, reach: float
     row.inflicted = squash(inflicted / unit / 2)
     row.index_over_rivals = _log_ratio(urgency / (own.duration + setup + 0.05 * unit), best_index)
     row.work_index_over_rivals = _log_ratio(urgency / (pair.work + 0.05 * unit), best_work_index)
-    row.slack_by_due, row.slack_by_density = squash((slack - due_first) / reach), squash((slack - denser) / reach)
+    row.slack_by_due, row.slack_by_density = (
+        squash((slack - due_first) / reach),
+        squash((slack - denser) / reach),
+    )
     row.late_share, row.denser_share = 2 * late / work, 2 * denser / work
     row.setup = squash(3 * setup / unit)
     row.closed = squash((pair.end - pair.begin - setup - own.duration) / unit / 4)

@@ -27,9 +27,18 @@ class Algorithm(nn.Module):
         return self.actor.state_dict()
 
     def policy(self) -> Policy:
-        weights = {name: weight.detach().cpu().numpy().copy() for name, weight in self.actor_weights().items()}
+        weights = {
+            name: weight.detach().cpu().numpy().copy() for name, weight in self.actor_weights().items()
+        }
         config = self.config
-        return Policy(weights, config.encoder, config.objective, config.window, config.temperature, self.actor.activation)
+        return Policy(
+            weights,
+            config.encoder,
+            config.objective,
+            config.window,
+            config.temperature,
+            self.actor.activation,
+        )
 
     def optimisers(self) -> dict[str, Optimiser]:
         return {name: value for name, value in vars(self).items() if isinstance(value, Optimiser)}

@@ -47,7 +47,9 @@ class _Total(torch.autograd.Function):
     def forward(context: Any, values: Tensor, rows: Rows) -> Tensor:
         context.rows = rows
         every = torch.arange(len(values), device=values.device)
-        return embedding_bag(every, values.detach().contiguous(), rows.first, mode="sum", include_last_offset=True)
+        return embedding_bag(
+            every, values.detach().contiguous(), rows.first, mode="sum", include_last_offset=True
+        )
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
@@ -68,7 +70,9 @@ class _Spread(torch.autograd.Function):
 @dataclass(frozen=True)
 class States:
     tables: tuple[Rows, ...]
-    derived: dict[str, Any] = field(default_factory=dict)  # where an encoder keeps what it works out from them
+    derived: dict[str, Any] = field(
+        default_factory=dict
+    )  # where an encoder keeps what it works out from them
 
     @classmethod
     def take(cls, transitions: Transitions, states: Ints, device: torch.device) -> "States":
@@ -89,7 +93,9 @@ class States:
     @cached_property
     def _grid(self) -> tuple[int, Tensor]:
         owner, widest = self.pairs.owner, int(self.pairs.counts.max())
-        return widest, owner * widest + torch.arange(len(owner), device=owner.device) - self.pairs.first[owner]
+        return widest, owner * widest + torch.arange(len(owner), device=owner.device) - self.pairs.first[
+            owner
+        ]
 
     def pad(self, values: Tensor, fill: float = ABSENT) -> Tensor:
         """From (..., pairs) to (..., states, most candidates)."""

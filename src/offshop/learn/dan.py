@@ -3,6 +3,7 @@
 Nodes lie along the last axis, so that weighting them by attention runs over contiguous memory.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import torch
@@ -14,6 +15,8 @@ from offshop.learn.batch import ABSENT, States
 from offshop.learn.networks import Body, Encoded
 
 HEADS, WIDTHS, SLOPE = 4, (32, 8), 0.2
+COLUMNS = 1024  # operations at a time through the wide layer, so that it stays in the cache
+LOG2_E = 1 / math.log(2)
 
 
 def _xavier(fan_in: int, fan_out: int, *shape: int) -> nn.Parameter:
@@ -28,7 +31,7 @@ class Structure(NamedTuple):
     links: Tensor  # (machines, machines, 1, states) likewise
     operation: Tensor  # (pairs,) the row of each pair's operation
     machine: Tensor  # (pairs,) its cell in (machines, states)
-    shared_pair: Tensor  # for each two pairs of one operation, the first of them
+    shared_operation: Tensor  # for each two pairs of one operation, its row
     shared_cell: Tensor  # and their cell in (machines, machines, states)
 
 
@@ -38,14 +41,23 @@ class OperationAttention(nn.Module):
         self.projection = _xavier(inputs, width, width, inputs)
         self.score = _xavier(2 * width, 1, 2, width)
 
-    def forward(self, nodes: Tensor, chain: Tensor) -> Tensor:
-        """From (inputs, operations) to (heads, width, operations)."""
-        width, inputs = self.projection.shape[1:]
-        if inputs < width:  # mixing is cheaper on the narrower side of the projection
-            scores = ((self.score @ self.projection).flatten(0, 1) @ nodes).unflatten(0, (HEADS, 2))
-            return self.projection @ _mix_neighbours(nodes[None], scores, chain)
-        projected = (self.projection.flatten(0, 1) @ nodes).unflatten(0, (HEADS, width))
-        return _mix_neighbours(projected, self.score @ projected, chain)
+
+class _Elu(torch.autograd.Function):
+    """In place, from one exponential that is also the derivative. Torch's own is several times slower."""
+
+    @staticmethod
+    def forward(context: Any, values: Tensor) -> Tensor:
+        context.slope = values.clamp(max=0).mul_(LOG2_E).exp2_()
+        context.mark_dirty(values)
+        return values.relu_().add_(context.slope).sub_(1)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> Tensor:
+        return gradients[0] * context.slope
+
+
+def _elu(values: Tensor) -> Tensor:
+    return _Elu.apply(values) if values.numel() > 20_000 else elu_(values)
 
 
 def _mix_neighbours(nodes: Tensor, scores: Tensor, chain: Tensor) -> Tensor:
@@ -89,21 +101,27 @@ class MachineAttention(nn.Module):
         self.edge_projection = _xavier(edge_inputs, width, width, edge_inputs)
         self.score = _xavier(3 * width, 1, 3, width)
 
-    def forward(self, nodes: Tensor, operations: Tensor, structure: Structure) -> Tensor:
-        """From (inputs, machines, states) and the pairs' operations to (heads, width, machines, states)."""
+    def edge_scores(self) -> Tensor:
+        """An edge only enters the score, so each operation is reduced to a number per head before the sum."""
+        return (self.score[:, 2:] @ self.edge_projection)[:, 0]
+
+    def forward(self, nodes: Tensor, terms: Tensor, structure: Structure) -> Tensor:
+        """From (inputs, machines, states) and the operations' edge scores to (outputs, machines, states).
+
+        The first layer, which widens, joins its heads. The second averages them.
+        """
         (width, inputs), (machines, states) = self.projection.shape[1:], nodes.shape[1:]
         scores = (self.score[:, :2] @ self.projection).flatten(0, 1) @ nodes.flatten(1)
         own, other = scores.view(HEADS, 2, machines, states).permute(1, 2, 0, 3)
-        # An edge only enters the score, so each operation is reduced to a number per head before the sum.
-        terms = ((self.score[:, 2:] @ self.edge_projection)[:, 0] @ operations).index_select(1, structure.shared_pair)
+        terms = terms.index_select(1, structure.shared_operation)
         edges = terms.new_zeros(HEADS, machines**2 * states).index_add_(1, structure.shared_cell, terms)
         logits = edges.view(HEADS, machines, machines, states).permute(2, 1, 0, 3) + own + other[:, None]
         weights = (leaky_relu(logits, SLOPE) + structure.links).softmax(0).permute(2, 0, 1, 3)[:, None]
         if inputs < width:
             mixed = (weights * nodes[None, :, :, None]).sum(2)
-            return (self.projection @ mixed.flatten(2)).view(HEADS, width, machines, states)
+            return _elu(torch.bmm(self.projection, mixed.flatten(2))).view(-1, machines, states)
         projected = (self.projection.flatten(0, 1) @ nodes.flatten(1)).view(HEADS, width, machines, 1, states)
-        return (weights * projected).sum(2)
+        return elu_((weights * projected).sum(2).mean(0))
 
 
 class DanBody(Body):
@@ -113,20 +131,18 @@ class DanBody(Body):
     def __init__(self) -> None:
         super().__init__()
         inner, operation = HEADS * WIDTHS[0], columns.OPERATION_FEATURES
-        self.operations = nn.ModuleList((OperationAttention(operation, WIDTHS[0]), OperationAttention(inner, WIDTHS[1])))
-        self.machines = nn.ModuleList(
-            (MachineAttention(columns.MACHINE_FEATURES, operation, WIDTHS[0]), MachineAttention(inner, inner, WIDTHS[1]))
-        )
+        self.first_operations = OperationAttention(operation, WIDTHS[0])
+        self.second_operations = OperationAttention(inner, WIDTHS[1])
+        self.first_machines = MachineAttention(columns.MACHINE_FEATURES, operation, WIDTHS[0])
+        self.second_machines = MachineAttention(inner, inner, WIDTHS[1])
 
     def forward(self, states: States) -> Encoded:
         if "dan" not in states.derived:
             states.derived["dan"] = _prepare(states)
         operations, machines, live_share, structure = states.derived["dan"]
-        for layer, (among_operations, among_machines) in enumerate(zip(self.operations, self.machines, strict=True)):
-            machines = among_machines(machines, operations.index_select(1, structure.operation), structure)
-            operations = among_operations(operations, structure.chain)
-            operations, machines = (elu_(heads.mean(0) if layer else heads).flatten(0, 1 - layer) for heads in (operations, machines))
-        operations = operations.T
+        machines = self.first_machines(machines, self.first_machines.edge_scores() @ operations, structure)
+        operations, edge_terms = self._attend_operations(operations, structure.chain)
+        machines = self.second_machines(machines, edge_terms, structure)
         state = torch.cat((states.tables[1].mean(operations), (machines * live_share).sum(1).T), dim=1)
         pairs = (
             operations.index_select(0, structure.operation),
@@ -136,13 +152,34 @@ class DanBody(Body):
         )
         return Encoded(state, torch.cat(pairs, dim=1))
 
+    def _attend_operations(self, nodes: Tensor, chain: Tensor) -> tuple[Tensor, Tensor]:
+        """Both layers, giving (operations, width), and the edge scores of the first layer's output.
+
+        Neighbours are mixed on the narrow side of each projection, so the wide layer is never needed whole.
+        """
+        first, second = self.first_operations, self.second_operations
+        scores = ((first.score @ first.projection).flatten(0, 1) @ nodes).unflatten(0, (HEADS, 2))
+        mixed = _mix_neighbours(nodes[None], scores, chain)
+        readout = torch.cat((second.projection.flatten(0, 1), self.second_machines.edge_scores()))
+        blocks = [
+            readout @ _elu(torch.bmm(first.projection, block)).flatten(0, 1)
+            for block in mixed.split(COLUMNS, -1)
+        ]
+        projected, edge_terms = torch.cat(blocks, dim=1).split((HEADS * WIDTHS[1], HEADS))
+        projected = projected.unflatten(0, (HEADS, -1))
+        return _elu(
+            _mix_neighbours(projected, second.score @ projected, chain).mean(0)
+        ).T.contiguous(), edge_terms
+
 
 def _prepare(states: States) -> tuple[Tensor, Tensor, Tensor, Structure]:
     """What every network that reads these states needs, computed once."""
     pairs, operations, machines, links = states.tables
     count, most = len(states), int(machines.counts.max())
     present = torch.arange(most, device=pairs.owner.device) < machines.counts[:, None]
-    grid = machines.values.new_zeros(count, most, machines.values.shape[1]).masked_scatter_(present[..., None], machines.values)
+    grid = machines.values.new_zeros(count, most, machines.values.shape[1]).masked_scatter_(
+        present[..., None], machines.values
+    )
     grid = grid.permute(2, 1, 0).contiguous()
     linked = torch.eye(most, device=grid.device).repeat(count, 1, 1)
     linked.masked_scatter_(present[:, :, None] & present[:, None], links.values)
@@ -154,13 +191,19 @@ def _prepare(states: States) -> tuple[Tensor, Tensor, Tensor, Structure]:
     group = pairs.owner * slots + slot
     eligible = present.new_zeros(count * slots, most).index_put_((group, machine), present.new_ones(()))
     shared_pair, other = eligible[group].nonzero().T
+    operation = operations.first[pairs.owner] + row
     structure = Structure(
         chain,
         (1 - linked.permute(1, 2, 0)[:, :, None]).contiguous() * ABSENT,
-        operations.first[pairs.owner] + row,
+        operation,
         machine * count + pairs.owner,
-        shared_pair,
+        operation[shared_pair],
         (machine[shared_pair] * most + other) * count + pairs.owner[shared_pair],
     )
     live = grid[columns.IS_LIVE]
-    return nodes[: columns.OPERATION_FEATURES], grid[: columns.MACHINE_FEATURES], live / live.sum(0), structure
+    return (
+        nodes[: columns.OPERATION_FEATURES],
+        grid[: columns.MACHINE_FEATURES],
+        live / live.sum(0),
+        structure,
+    )

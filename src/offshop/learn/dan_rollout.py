@@ -19,7 +19,11 @@ OPERATIONS_PER_BATCH = 25_000
 
 
 def dan_episodes(
-    policy: Policy, shops: Sequence[Shop], temperature: float, seed: Sequence[int], give_up: GiveUp = lambda: False
+    policy: Policy,
+    shops: Sequence[Shop],
+    temperature: float,
+    seed: Sequence[int],
+    give_up: GiveUp = lambda: False,
 ) -> list[Records]:
     """An episode on each shop; a shop may be listed many times. If it gives up, later episodes are missing."""
     actor, rng = _actor(policy), np.random.default_rng(seed)
@@ -36,7 +40,9 @@ def _actor(policy: Policy) -> Actor:
     with torch.device("meta"):  # leaves the caller's random numbers alone
         actor = Actor(DanBody(), policy.hidden, policy.activation)
     try:
-        actor.load_state_dict({name: torch.tensor(array) for name, array in policy.weights.items()}, assign=True)
+        actor.load_state_dict(
+            {name: torch.tensor(array) for name, array in policy.weights.items()}, assign=True
+        )
     except RuntimeError as error:
         raise InputError("the policy's weights are not those of a DAN actor") from error
     return actor

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor
 
+BLOCK = 2**16  # pairs of quantiles at a time, so that they stay in the cache
+
 
 def quantile_huber(predicted: Tensor, target: Tensor) -> Tensor:
     """(..., batch, quantiles) against (batch, quantiles), with threshold 1.
@@ -10,13 +12,15 @@ def quantile_huber(predicted: Tensor, target: Tensor) -> Tensor:
     The gradient is written out, which spares autograd a pass over every pair of quantiles.
     """
     count = predicted.shape[-1]
-    fractions = (torch.arange(count, device=predicted.device) + 0.5) / count
-    with torch.no_grad():
-        error = target[:, None, :] - predicted[..., None]
+    fractions = (torch.arange(count, device=predicted.device)[:, None] + 0.5) / count
+    rows, slopes, value = max(BLOCK // (predicted[..., 0, :].numel() * count), 1), [], predicted.new_zeros(())
+    for some, their_target in zip(predicted.detach().split(rows, -2), target.split(rows), strict=True):
+        error = their_target[:, None, :] - some[..., None]
         clipped = error.clamp(-1, 1)
-        slope = torch.addcmul(fractions[:, None] * clipped, 1 - 2 * fractions[:, None], clipped.clamp(max=0))
-        value = torch.dot(slope.flatten(), error.sub_(clipped, alpha=0.5).flatten())
-    return (value - (slope.sum(-1) * (predicted - predicted.detach())).sum()) / target.numel()
+        slope = clipped.clamp(max=0).mul_(1 - 2 * fractions).addcmul_(clipped, fractions)
+        value += torch.dot(slope.flatten(), error.sub_(clipped, alpha=0.5).flatten())
+        slopes.append(slope.sum(-1))
+    return (value - (torch.cat(slopes, -2) * (predicted - predicted.detach())).sum()) / target.numel()
 
 
 def conservative_penalty(padded_q: Tensor, logged_q: Tensor) -> Tensor:

@@ -76,11 +76,23 @@ class Value(nn.Module):
 class Critic(nn.Module):
     """Several heads on one body, each giving quantiles of the return for every candidate."""
 
-    def __init__(self, body: Body, hidden: Sequence[int], heads: int = 2, quantiles: int = 1, dueling: bool = False, activation: str = "relu") -> None:
+    def __init__(
+        self,
+        body: Body,
+        hidden: Sequence[int],
+        heads: int = 2,
+        quantiles: int = 1,
+        dueling: bool = False,
+        activation: str = "relu",
+    ) -> None:
         super().__init__()
         self.body = body
-        self.advantages = nn.ModuleList(Mlp((body.pair_width, *hidden, quantiles), activation) for _ in range(heads))
-        self.values = nn.ModuleList(Mlp((body.state_width, *hidden, quantiles)) for _ in range(heads * dueling))
+        self.advantages = nn.ModuleList(
+            Mlp((body.pair_width, *hidden, quantiles), activation) for _ in range(heads)
+        )
+        self.values = nn.ModuleList(
+            Mlp((body.state_width, *hidden, quantiles)) for _ in range(heads * dueling)
+        )
 
     def forward(self, states: States) -> Tensor:
         """(heads, pairs, quantiles)"""

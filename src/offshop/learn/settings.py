@@ -49,7 +49,9 @@ class Settings(BaseModel):
 
     @property
     def process(self) -> Process:
-        return Process(self.objective, self.window, "tardiness" if self.objective == "tardiness" else self.potential)
+        return Process(
+            self.objective, self.window, "tardiness" if self.objective == "tardiness" else self.potential
+        )
 
 
 FOR_TARDINESS: dict[str, Any] = {"generator": "plant", "shops": 3000, "validation_shops": 150}

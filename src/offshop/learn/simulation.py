@@ -33,13 +33,19 @@ class Validation:
         else:
             self._shops[0].objective("tardiness")
             rules = (rule_dispatcher(shop, "atc", rule_choice(shop, "atc")) for shop in self._shops)
-            self._reference = np.full(len(keys), self._costs([rule.run(stream(0)) for rule in rules]).mean() or 1)
+            self._reference = np.full(
+                len(keys), self._costs([rule.run(stream(0)) for rule in rules]).mean() or 1
+            )
 
     def gap(self, policy: Policy) -> float:
-        return 100 * float((self._costs(self._encoder.episodes(policy, self._shops, 0.0, (0,))) / self._reference).mean() - 1)
+        return 100 * float(
+            (self._costs(self._encoder.episodes(policy, self._shops, 0.0, (0,))) / self._reference).mean() - 1
+        )
 
     def _costs(self, episodes: list[Records]) -> np.ndarray:
-        return np.array([schedule.cost(self._objective)[0] for schedule in map(schedule_of, self._shops, episodes)])
+        return np.array(
+            [schedule.cost(self._objective)[0] for schedule in map(schedule_of, self._shops, episodes)]
+        )
 
 
 class Playground:
@@ -51,7 +57,9 @@ class Playground:
         config = self._config
         return generate_one(config.generator, config.jobs, config.machines, (config.seed, index, PLAY))
 
-    def play(self, policy: Policy, number: int, indices: list[int], for_critic: bool) -> tuple[Transitions, Tensor]:
+    def play(
+        self, policy: Policy, number: int, indices: list[int], for_critic: bool
+    ) -> tuple[Transitions, Tensor]:
         shops, encoder = [self._shop(index) for index in indices], self._encoder
         episodes = encoder.episodes(policy, shops, 1.0, (self._config.seed, number))
         traces = [

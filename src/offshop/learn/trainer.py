@@ -30,7 +30,9 @@ from offshop.shop.progress import Progress
 WARM_UP = 100  # updates
 
 
-def fit(config: Settings, data: Dataset | None, device: str, out: Path | None, resume: bool, progress: Progress) -> Policy:
+def fit(
+    config: Settings, data: Dataset | None, device: str, out: Path | None, resume: bool, progress: Progress
+) -> Policy:
     """With `out`, a log and a checkpoint are kept beside it."""
     where, encoder = _device(device), ENCODERS[config.encoder]
     checkpoint = out and out.with_name(f"{out.name}.checkpoint")
@@ -46,7 +48,12 @@ def fit(config: Settings, data: Dataset | None, device: str, out: Path | None, r
         while (done := int(run.log[-1]["update"]) if run.log else 0) < config.updates:
             began, stop = time.perf_counter(), min(done + config.validate_every, config.updates)
             remark = f"validation gap {run.log[-1]['gap']:.2f}%" if run.log else ""
-            figures = _advance(algorithm, learn, range(done + 1, stop + 1), partial(progress, "training", total=config.updates, remark=remark))
+            figures = _advance(
+                algorithm,
+                learn,
+                range(done + 1, stop + 1),
+                partial(progress, "training", total=config.updates, remark=remark),
+            )
             policy = algorithm.policy()
             gap = validation.gap(policy)
             if config.keep == "last" or all(gap <= line["gap"] for line in run.log):
@@ -63,7 +70,9 @@ def fit(config: Settings, data: Dataset | None, device: str, out: Path | None, r
     return policy
 
 
-def _learner(algorithm: Algorithm, data: Dataset | None, device: torch.device, pool: ThreadPoolExecutor) -> Callable[[int], Figures]:
+def _learner(
+    algorithm: Algorithm, data: Dataset | None, device: torch.device, pool: ThreadPoolExecutor
+) -> Callable[[int], Figures]:
     config, encoder = algorithm.config, ENCODERS[algorithm.config.encoder]
     if isinstance(algorithm, Online):
         playground = Playground(config, encoder, device)
@@ -73,14 +82,20 @@ def _learner(algorithm: Algorithm, data: Dataset | None, device: torch.device, p
     return lambda number: algorithm.update(feed.batch(number, device), number)
 
 
-def _advance(algorithm: Algorithm, learn: Callable[[int], Figures], numbers: range, report: Callable[[int], None]) -> dict[str, float]:
+def _advance(
+    algorithm: Algorithm, learn: Callable[[int], Figures], numbers: range, report: Callable[[int], None]
+) -> dict[str, float]:
     """Runs some updates, and returns the means of their figures."""
     config, figures, optimisers = algorithm.config, defaultdict(list), algorithm.optimisers()
     torch.manual_seed(int(np.random.SeedSequence([config.seed, numbers.start]).generate_state(1)[0]))
     # A trained actor would be undone by a critic that knows nothing yet.
     held_until = config.updates // 4 if config.start_from and "critic_optimiser" in optimisers else 0
     for number in numbers:
-        factor = min(number / min(WARM_UP, config.updates / 10), 1, 2.01 - 2 * number / config.updates) if config.decay else 1
+        factor = (
+            min(number / min(WARM_UP, config.updates / 10), 1, 2.01 - 2 * number / config.updates)
+            if config.decay
+            else 1
+        )
         for name, optimiser in optimisers.items():
             optimiser.scale_rate(0 if name == "actor_optimiser" and number <= held_until else factor)
         for name, value in learn(number).items():
@@ -95,9 +110,13 @@ def _advance(algorithm: Algorithm, learn: Callable[[int], Figures], numbers: ran
 def _start_from(algorithm: Algorithm, config: Settings) -> None:
     policy = Policy.load(str(config.start_from))
     try:
-        algorithm.actor.load_state_dict({name: torch.tensor(weight) for name, weight in policy.weights.items()})
+        algorithm.actor.load_state_dict(
+            {name: torch.tensor(weight) for name, weight in policy.weights.items()}
+        )
     except RuntimeError as error:
-        raise InputError(f"policy {config.start_from} has another encoder, objective or size than this run") from error
+        raise InputError(
+            f"policy {config.start_from} has another encoder, objective or size than this run"
+        ) from error
 
 
 def _record(algorithm: Algorithm, data: Dataset | None, run: Run, device: torch.device) -> dict:
@@ -117,8 +136,14 @@ def _record(algorithm: Algorithm, data: Dataset | None, run: Run, device: torch.
 def _device(name: str) -> torch.device:
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    if name not in ("cpu", *(["cuda"] * torch.cuda.is_available()), *(f"cuda:{n}" for n in range(torch.cuda.device_count()))):
-        raise InputError(f"device {name!r} is not available here; use auto or cpu, or cuda where torch sees a GPU")
+    if name not in (
+        "cpu",
+        *(["cuda"] * torch.cuda.is_available()),
+        *(f"cuda:{n}" for n in range(torch.cuda.device_count())),
+    ):
+        raise InputError(
+            f"device {name!r} is not available here; use auto or cpu, or cuda where torch sees a GPU"
+        )
     return torch.device(name)
 
 

@@ -17,7 +17,9 @@ def usable_cores() -> int:
 class Budget:
     """Seconds or, for a repeatable run, iterations; and the threads that spend them."""
 
-    def __init__(self, pool: ThreadPoolExecutor, threads: int, seconds: float, iterations: int | None) -> None:
+    def __init__(
+        self, pool: ThreadPoolExecutor, threads: int, seconds: float, iterations: int | None
+    ) -> None:
         self._pool, self.threads, self.iterations = pool, threads, iterations
         self.deadline = time.perf_counter() + seconds
         self.iterations_done = 0

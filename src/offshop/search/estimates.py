@@ -21,7 +21,11 @@ class Run(NamedTuple):
 
 @inlined
 def run_of(graph: Graph, paths: Paths, node: int) -> Run:
-    head, duration, tail = graph.end[graph.job_before[node]], graph.duration[node], paths.rest[graph.job_after[node]]
+    head, duration, tail = (
+        graph.end[graph.job_before[node]],
+        graph.duration[node],
+        paths.rest[graph.job_after[node]],
+    )
     return Run(duration, head + duration, duration + tail, head + duration + tail)
 
 
@@ -39,4 +43,9 @@ def join(first: Run, second: Run) -> Run:
 def longest_through(graph: Graph, paths: Paths, run: Run, first: int, last: int) -> int:
     """If the run took the place of the nodes from `first` to `last`."""
     head, tail = graph.end[graph.before[first]], paths.rest[graph.after[last]]
-    return max(run.job_to_job, head + run.machine_to_job, run.job_to_machine + tail, head + run.machine_to_machine + tail)
+    return max(
+        run.job_to_job,
+        head + run.machine_to_job,
+        run.job_to_machine + tail,
+        head + run.machine_to_machine + tail,
+    )

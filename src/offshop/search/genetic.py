@@ -28,13 +28,28 @@ class Nursery(NamedTuple):
 
 
 def evolve(
-    shop: Shop, objective: Objective, stream: Stream, members: int = MEMBERS, generations: int = GENERATIONS, give_up: GiveUp = lambda: False
+    shop: Shop,
+    objective: Objective,
+    stream: Stream,
+    members: int = MEMBERS,
+    generations: int = GENERATIONS,
+    give_up: GiveUp = lambda: False,
 ) -> Ints:
     """The decisions of the last population, best first."""
     floor, count = floor_of(shop), shop.operations
     members = max(min(members, MOST_GENES // 2 // count), 2)
-    scratch = np.empty(shop.jobs, bool), np.empty(count, np.int64), np.empty(count, PLACED), np.empty(shop.machines, np.int64)
-    nursery = Nursery(np.empty((2, members, count), np.int64), np.full((2, members), np.inf), *scratch, objective == "tardiness")
+    scratch = (
+        np.empty(shop.jobs, bool),
+        np.empty(count, np.int64),
+        np.empty(count, PLACED),
+        np.empty(shop.machines, np.int64),
+    )
+    nursery = Nursery(
+        np.empty((2, members, count), np.int64),
+        np.full((2, members), np.inf),
+        *scratch,
+        objective == "tardiness",
+    )
     per_call = max(200_000 // count, 1)
     for generation in range(generations + 1):
         for first in range(0, members, per_call):
@@ -58,7 +73,14 @@ def _breed(floor: Floor, nursery: Nursery, stream: Stream, generation: int, firs
             # The first child is the best parent, unchanged.
             mother = _fittest(parent_costs) if member == 0 else _tournament(parent_costs, stream)
             crossed = member > 0 and uniform(stream) < CROSSOVER
-            _cross(floor, nursery, stream, parents[mother], parents[_tournament(parent_costs, stream) if crossed else mother], child)
+            _cross(
+                floor,
+                nursery,
+                stream,
+                parents[mother],
+                parents[_tournament(parent_costs, stream) if crossed else mother],
+                child,
+            )
             if member > 0 and uniform(stream) < MUTATION:
                 _mutate(floor, stream, child)
         nursery.costs[generation & 1, member] = _cost(floor, nursery, child)
@@ -81,7 +103,9 @@ def _tournament(costs: Floats, stream: Stream) -> int:
 
 @inlined
 def _any_option(floor: Floor, stream: Stream, operation: int) -> int:
-    return floor.operations[operation].first + below(stream, floor.operations[operation].stop - floor.operations[operation].first)
+    return floor.operations[operation].first + below(
+        stream, floor.operations[operation].stop - floor.operations[operation].first
+    )
 
 
 @inlined

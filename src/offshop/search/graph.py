@@ -33,7 +33,12 @@ def new_graph(shop: Shop) -> Graph:
     job_nodes = np.arange(count - shop.jobs, count)
     job_before, job_after = np.arange(count) - 1, np.arange(count) + 1
     first, last = shop.first_operation[:-1], shop.first_operation[1:] - 1
-    job_before[first], job_after[last], job_before[job_nodes], job_after[job_nodes] = job_nodes, job_nodes, last, first
+    job_before[first], job_after[last], job_before[job_nodes], job_after[job_nodes] = (
+        job_nodes,
+        job_nodes,
+        last,
+        first,
+    )
     return Graph(
         job_before.astype(np.uint32),
         job_after.astype(np.uint32),

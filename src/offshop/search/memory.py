@@ -37,7 +37,11 @@ class Memory(NamedTuple):
 
 def new_memory(shop: Shop) -> Memory:
     status = records(STATUS, 1, tenure=2 + shop.jobs // shop.machines, tenure_spread=6, option_tenure=8)
-    arrays = np.zeros(ARC_SLOTS, np.int64), np.zeros(shop.options, np.int64), np.zeros(shop.machines, np.uint32)
+    arrays = (
+        np.zeros(ARC_SLOTS, np.int64),
+        np.zeros(shop.options, np.int64),
+        np.zeros(shop.machines, np.uint32),
+    )
     return Memory(*arrays, status, np.zeros(1, np.uint64))
 
 
@@ -49,7 +53,10 @@ def _slot(first: int, second: int) -> np.uint64:
 @inlined
 def is_forbidden(memory: Memory, node: int, passed: Nodes, forward: bool) -> bool:
     for other in passed:
-        if memory.arc_until[_slot(other, node) if forward else _slot(node, other)] > memory.status[0].iteration:
+        if (
+            memory.arc_until[_slot(other, node) if forward else _slot(node, other)]
+            > memory.status[0].iteration
+        ):
             return True
     return False
 
@@ -72,7 +79,9 @@ def forbid_undoing(graph: Graph, memory: Memory, node: int, path: Nodes) -> None
     """Of the picked move, before it is made."""
     status = memory.status[0]
     if status.option != graph.option[node]:
-        memory.option_until[graph.option[node]] = status.iteration + status.option_tenure + below(memory.stream, status.option_tenure)
+        memory.option_until[graph.option[node]] = (
+            status.iteration + status.option_tenure + below(memory.stream, status.option_tenure)
+        )
         return
     until = status.iteration + status.tenure + below(memory.stream, status.tenure_spread)
     forward = path[status.passed_stop - 1] == status.behind

@@ -49,13 +49,17 @@ class Population:
         self.members = self._improve([starts[index % len(starts)] for index in range(lanes)], probe)
         total = budget.left()
         size = population_size(self.shop, total * self._rate, lanes)
-        length = max(int(total * self._rate / size / T['gens']), probe)
-        children = [member.decisions() for member in self.members] + [starts[index % len(starts)] for index in range(lanes, size)]
+        length = max(int(total * self._rate / size / T["gens"]), probe)
+        children = [member.decisions() for member in self.members] + [
+            starts[index % len(starts)] for index in range(lanes, size)
+        ]
         self.members, spacing = self._improve(children, length), 0.0
-        spacing = T['dist'] * float(self._distances(self.members).sum()) / max(size * (size - 1), 1)
+        spacing = T["dist"] * float(self._distances(self.members).sum()) / max(size * (size - 1), 1)
         while not self._finished():
             children = [self._relink(*self._parents()) for _ in range(size)]
-            self._select(self.members + self._improve(children, length), size, spacing * budget.left() / total)
+            self._select(
+                self.members + self._improve(children, length), size, spacing * budget.left() / total
+            )
         return min(self.members, key=lambda member: member.makespan).decisions()
 
     def _finished(self) -> bool:
@@ -70,8 +74,11 @@ class Population:
             if not hasattr(self._local, "tabu"):
                 self._local.tabu = TabuSearch(self.shop, self.bound)
                 for k, f in (("ten", "tenure"), ("spread", "tenure_spread"), ("oten", "option_tenure")):
-                    if T[k]: self._local.tabu._memory.status[f] = T[k]
-            best, makespan, done = self._local.tabu.improve(task[1], iterations, stream(self.seed, task[0]), budget.over)
+                    if T[k]:
+                        self._local.tabu._memory.status[f] = T[k]
+            best, makespan, done = self._local.tabu.improve(
+                task[1], iterations, stream(self.seed, task[0]), budget.over
+            )
             if makespan <= self.bound and budget.iterations is None:
                 budget.stopped = True
             return self._member(best, makespan), done
@@ -86,7 +93,10 @@ class Population:
 
     def _member(self, solution: Solution, makespan: int) -> Member:
         shop, count = self.shop, np.arange(self.shop.operations)
-        operations, machines = shop.option_operation[solution.decisions], shop.option_machine[solution.decisions]
+        operations, machines = (
+            shop.option_operation[solution.decisions],
+            shop.option_machine[solution.decisions],
+        )
         rank, option, place = np.empty((3, shop.operations), np.int64)
         rank[operations], option[operations] = count, solution.decisions
         by_machine = np.argsort(machines.astype(np.int16), kind="stable")
@@ -101,20 +111,30 @@ class Population:
         """A schedule on the path between two. Blending their start times keeps every order that they share."""
         share = self.rng.uniform(0.3, 0.7)
         start = share * first.start + (1 - share) * second.start
-        if T['mode'] == 1:
+        if T["mode"] == 1:
             cut = share * first.makespan
             early = first.start < cut
             start = np.where(early, first.start, second.start + first.makespan)
             return np.where(early, first.option, second.option)[np.lexsort((first.rank, start))]
-        if T['mode'] == 2:
+        if T["mode"] == 2:
             mine = (self.rng.random(self.shop.jobs) < share)[self.shop.operation_job]
-            return np.where(mine, first.option, second.option)[np.argsort(np.where(mine, first.start, second.start), kind="stable")]
+            return np.where(mine, first.option, second.option)[
+                np.argsort(np.where(mine, first.start, second.start), kind="stable")
+            ]
         option = np.where(self.rng.random(len(start)) < share, first.option, second.option)
         return option[np.lexsort((first.rank, start))]
 
     def _distances(self, members: list[Member]) -> Ints:
-        place, option = np.array([member.place for member in members]), np.array([member.option for member in members])
-        return np.array([np.where(option == member.option, np.abs(place - member.place), 3).sum(axis=1) for member in members])
+        place, option = (
+            np.array([member.place for member in members]),
+            np.array([member.option for member in members]),
+        )
+        return np.array(
+            [
+                np.where(option == member.option, np.abs(place - member.place), 3).sum(axis=1)
+                for member in members
+            ]
+        )
 
     def _select(self, members: list[Member], size: int, spacing: float) -> None:
         """Takes the best member that is far enough from those taken, or else the farthest. Newer ones win ties."""
@@ -129,4 +149,4 @@ class Population:
 
 
 def population_size(shop: Shop, iterations: float, lanes: int) -> int:
-    return T['size'] or 4
+    return T["size"] or 4

@@ -49,7 +49,9 @@ class TabuSearch:
 
 
 @kernel
-def _iterate(floor: Floor, graph: Graph, paths: Paths, memory: Memory, best: Solution, bound: int, count: int) -> int:
+def _iterate(
+    floor: Floor, graph: Graph, paths: Paths, memory: Memory, best: Solution, bound: int, count: int
+) -> int:
     """Returns the iterations taken, which are fewer than asked only at the bound."""
     status = memory.status[0]
     if status.iteration == 0:

@@ -54,4 +54,9 @@ class Iql(Offline):
         self.actor_optimiser.minimise(actor_loss)
 
         move_toward(self.target, self.critic, config.target_rate)
-        return {"value_loss": value_loss, "critic_loss": critic_loss, "actor_loss": actor_loss, "q": target.mean()}
+        return {
+            "value_loss": value_loss,
+            "critic_loss": critic_loss,
+            "actor_loss": actor_loss,
+            "q": target.mean(),
+        }

@@ -1,6 +1,5 @@
 """Policy gradient in the simulator, with a shop's other episodes as the baseline. It is not offline."""
 
-
 import numpy as np
 import torch
 from pydantic import Field
@@ -38,7 +37,9 @@ class Reinforce(Online):
         played, episode = play([shop for shop in shops for _ in range(config.episodes)], False)
         reward = torch.as_tensor(played.reward, dtype=torch.float32, device=episode.device)
         returns = reward.new_zeros(len(shops) * config.episodes).index_add_(0, episode, reward)
-        advantage = standardised(returns, torch.arange(len(returns), device=episode.device) // config.episodes)
+        advantage = standardised(
+            returns, torch.arange(len(returns), device=episode.device) // config.episodes
+        )
 
         states = States.take(played, np.arange(len(played)), episode.device)
         log_policy = self.actor(states)

@@ -27,7 +27,12 @@ class SacConfig(Settings):
 
 class Sac(Offline):
     Config = SacConfig
-    paper: ClassVar = {"critic_rate": 3e-4, "actor_rate": 3e-5, "temperature_rate": 3e-4, "target_rate": 0.005}
+    paper: ClassVar = {
+        "critic_rate": 3e-4,
+        "actor_rate": 3e-5,
+        "temperature_rate": 3e-4,
+        "target_rate": 0.005,
+    }
 
     def __init__(self, config: SacConfig, encoder: Encoder) -> None:
         super().__init__()
@@ -48,10 +53,15 @@ class Sac(Offline):
 
         q = self.critic.q(states)
         error = 2 * mse_loss(q[:, batch.logged], target.expand(2, -1))
-        self.critic_optimiser.minimise(error + config.conservatism * conservative_penalty(states.pad(q), q[:, batch.logged]))
+        self.critic_optimiser.minimise(
+            error + config.conservatism * conservative_penalty(states.pad(q), q[:, batch.logged])
+        )
 
         log_policy = self.actor(states)
-        spread, temperature = entropy(log_policy), config.temperature_scale * self.log_temperature[0].detach().exp()
+        spread, temperature = (
+            entropy(log_policy),
+            config.temperature_scale * self.log_temperature[0].detach().exp(),
+        )
         expected_q = (log_policy.exp() * states.pad(q.detach().amin(0), fill=0)).sum(-1)
         actor_loss = -(expected_q + temperature * spread).mean()
         self.actor_optimiser.minimise(actor_loss)
