@@ -27,8 +27,8 @@ def plant(rng: Generator, jobs: int, machines: int, name: str, detailed: bool | 
     backlog, arriving = rng.uniform(0.15, 0.6), rng.uniform(0.6, 0.9)
     release = (rng.uniform(0, arriving * span, jobs) * (rng.random(jobs) > backlog)).astype(int)
     # Promises allow for the order's own work, and for part of the queue that the backlog causes.
-    queue = span * (backlog + max(1 - backlog - arriving, 0)) * rng.uniform(0.7, 1.0)
-    due = release + stretch * shop.job_work * rng.uniform(1.1, 1.9, jobs) + queue * rng.random(jobs)
+    queue = span * (backlog + max(1 - backlog - arriving, 0)) * rng.uniform(0.5, 0.75)
+    due = release + stretch * shop.job_work * rng.uniform(1.1, 1.7, jobs) + queue * rng.random(jobs)
     shop = replace(
         shop, release=release, due=due.astype(int), weight=rng.choice([1, 2, 4], jobs, p=[0.3, 0.5, 0.2])
     )
