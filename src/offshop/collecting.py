@@ -12,6 +12,7 @@ from offshop.data.sources import SOURCES, Request
 from offshop.dispatch.chance import stream
 from offshop.dispatch.episodes import WINDOW
 from offshop.dispatch.timing import decisions_in_time_order
+from offshop.formats import feasible_plan, plan_start, read
 from offshop.parallel import finished
 from offshop.shop import InputError, Objective, Schedule, Shop
 from offshop.shop.errors import require_range, unknown_name
@@ -69,7 +70,7 @@ def collect(
     aims = {shop.objective(objective) for shop in shops}
     aim: Objective = "tardiness" if aims == {"tardiness"} else "makespan"
 
-    given = [_decisions(shops[0], each) for each in plans]
+    given = [_decisions(shops[0], each, reading) for each in plans]
     per_task = max(DECISIONS_PER_TASK // (shops[0].operations * max(sum(amounts.values()), 1)), 1)
     tasks = [
         list(enumerate(shops[first : first + per_task], first)) for first in range(0, len(shops), per_task)
@@ -140,14 +141,10 @@ def _require_size(operations: int, amounts: dict[str, int]) -> None:
 
 
 def _read(sources: list[Any], plans: list[Any], reading: dict[str, Any]) -> list[Shop]:
-    from offshop.formats import plan_start, read
-
     if plans and reading.get("start") is None and not isinstance(plans[0], Schedule):
-        reading = reading | {"start": plan_start(plans[0])}
+        reading = reading | {"start": plan_start(plans[0], dates=reading.get("dates"))}
     return [read(source, **reading) for source in sources]
 
 
-def _decisions(shop: Shop, plan: Any) -> np.ndarray:
-    from offshop.formats import feasible_plan
-
-    return decisions_in_time_order(feasible_plan(shop, plan))
+def _decisions(shop: Shop, plan: Any, reading: dict[str, Any]) -> np.ndarray:
+    return decisions_in_time_order(feasible_plan(shop, plan, **reading))

@@ -1,6 +1,6 @@
 """Reading shops and plans, and writing them."""
 
-from offshop.formats.checking import check
+from offshop.formats.checking import check, feasible_plan
 from offshop.formats.plans import plan_rows, plan_start, read_plan, write_csv, write_json
 from offshop.formats.plant.writing import write_tables
 from offshop.formats.progress import NOT_GIVEN, Progress, read_progress
@@ -12,6 +12,7 @@ __all__ = [
     "NOT_GIVEN",
     "Progress",
     "check",
+    "feasible_plan",
     "parse_duration",
     "parse_moment",
     "plan_rows",

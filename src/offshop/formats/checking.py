@@ -1,15 +1,14 @@
 """Whether a plan from any source is feasible."""
 
-from dataclasses import replace
+import os
 from typing import Any
 
 import numpy as np
 
-from offshop.formats.names import job_names, step_names
 from offshop.formats.plan_reading import plan_start, read_plan
 from offshop.formats.reading import read
-from offshop.shop import Schedule, Shop, Violation, violations
-from offshop.shop.arrays import Bools, members, offsets
+from offshop.shop import InputError, Schedule, Shop, Violation, violations
+from offshop.shop.arrays import Bools
 
 ORDER_IN_JOB = ("release", "precedence")  # the kinds that do not depend on the machine
 
@@ -33,30 +32,22 @@ def check(shop: Any, plan: Any, **options: Any) -> list[Violation]:
     return mismatches + in_jobs + on_machines
 
 
+def feasible_plan(shop: Shop, plan: Any, **options: Any) -> Schedule:
+    """The plan as a schedule of the shop, or an error that names its first violation."""
+    spelling = {name: options.get(name) for name in ("columns", "dates", "decimal")}
+    schedule, faults = (plan, []) if isinstance(plan, Schedule) and plan.shop is shop else read_plan(shop, plan, **spelling)
+    if faults := faults or violations(schedule):
+        name = plan if isinstance(plan, str | os.PathLike) else "the plan"
+        raise InputError(f"{name} is not feasible: {faults[0].message} (violation 1 of {len(faults)})")
+    return schedule
+
+
 def _violations_among(schedule: Schedule, kept: Bools) -> list[Violation]:
     """Judges part of a plan against the same part of its shop."""
     if not kept.any():
         return []
-    shop, operations = schedule.shop, np.flatnonzero(kept)
-    jobs, counts = np.unique(shop.operation_job[operations], return_counts=True)
-    options = members(shop.first_option, operations)
-    job_name, step_name = job_names(shop), step_names(shop)
-    part = replace(
-        shop,
-        first_operation=offsets(counts),
-        first_option=offsets(np.diff(shop.first_option)[operations]),
-        option_machine=shop.option_machine[options],
-        option_duration=shop.option_duration[options],
-        release=shop.release[jobs],
-        due=shop.due[jobs],
-        weight=shop.weight[jobs],
-        family=shop.family[operations],
-        labels=replace(
-            shop.labels,
-            jobs=tuple(job_name[job] for job in jobs),
-            steps=tuple(step_name[op] for op in operations),
-        ),
-    )
+    operations = np.flatnonzero(kept)
+    part = schedule.shop.part(operations)
     arrays = (
         np.maximum(schedule.machine, 0),
         schedule.start,

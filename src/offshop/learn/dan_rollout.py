@@ -7,7 +7,6 @@ import torch
 
 from offshop.dispatch.compiling import Records
 from offshop.dispatch.dan_features import advance_dan, dan_state, most_rows, new_tables, new_workspace
-from offshop.dispatch.episodes import GiveUp
 from offshop.dispatch.floor import floor_of
 from offshop.dispatch.policy import Policy
 from offshop.learn.batch import Rows, States
@@ -18,21 +17,13 @@ from offshop.shop import InputError, Shop
 OPERATIONS_PER_BATCH = 25_000
 
 
-def dan_episodes(
-    policy: Policy,
-    shops: Sequence[Shop],
-    temperature: float,
-    seed: Sequence[int],
-    give_up: GiveUp = lambda: False,
-) -> list[Records]:
-    """An episode on each shop; a shop may be listed many times. If it gives up, later episodes are missing."""
+def dan_episodes(policy: Policy, shops: Sequence[Shop], temperature: float, seed: Sequence[int]) -> list[Records]:
+    """An episode on each shop; a shop may be listed many times."""
     actor, rng = _actor(policy), np.random.default_rng(seed)
     size, episodes = max(OPERATIONS_PER_BATCH // max(shop.operations for shop in shops), 1), []
-    for first in range(0, len(shops), size):
-        with torch.inference_mode():
+    with torch.inference_mode():
+        for first in range(0, len(shops), size):
             episodes += _in_step(actor, shops[first : first + size], policy.window, temperature, rng)
-        if give_up():
-            break
     return episodes
 
 

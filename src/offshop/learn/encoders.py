@@ -16,6 +16,7 @@ from offshop.learn.dan_rollout import dan_episodes
 from offshop.learn.networks import Body
 from offshop.learn.settings import Settings
 from offshop.shop import Shop
+from offshop.shop.errors import unknown_name
 
 
 class Encoder(NamedTuple):
@@ -46,3 +47,9 @@ ENCODERS = {
     ),
     "dan": Encoder(dan_trace, lambda _: DanBody(), lambda _: DanBody(), dan_episodes),
 }
+
+
+def encoder_named(name: str) -> Encoder:
+    if name not in ENCODERS:
+        raise unknown_name("encoder", name, ENCODERS)
+    return ENCODERS[name]

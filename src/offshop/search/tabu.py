@@ -1,7 +1,7 @@
 """Tabu search for the makespan of a shop without setups or calendars."""
 
-import time
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from offshop.dispatch.chance import Stream
 from offshop.dispatch.compiling import inlined, kernel
 from offshop.dispatch.floor import Floor, floor_of
+from offshop.search.budget import Pacer
 from offshop.search.graph import Graph, makespan, new_graph, wire
 from offshop.search.memory import FORBIDDEN, Memory, forbid_undoing, new_memory
 from offshop.search.moves import offer_block_moves, offer_machine_moves
@@ -16,7 +17,6 @@ from offshop.search.paths import Paths, apply_move, new_paths, propagate, trace_
 from offshop.shop import Shop
 from offshop.shop.arrays import Ints
 
-SECONDS_PER_CALL = 0.004
 
 
 class Solution(NamedTuple):
@@ -30,22 +30,18 @@ class TabuSearch:
     def __init__(self, shop: Shop, bound: int) -> None:
         self._floor, self._graph, self._bound = floor_of(shop), new_graph(shop), bound
         self._paths, self._memory = new_paths(self._graph), new_memory(shop)
-        self._per_call = 1 + 10**5 // shop.options
+        self._pacer = Pacer(1 + 10**5 // shop.options)
 
     def improve(
         self, decisions: Ints, iterations: int, stream: Stream, give_up: Callable[[], bool]
     ) -> tuple[Solution, int, int]:
         """The best solution seen, its makespan, and the iterations taken."""
-        memory, best, done = self._memory, Solution(decisions.copy(), np.empty_like(decisions)), 0
+        memory, best = self._memory, Solution(decisions.copy(), np.empty_like(decisions))
         memory.arc_until[:], memory.option_until[:], memory.stream[:] = 0, 0, stream
         memory.status["iteration"] = 0
-        while True:
-            asked, began = min(self._per_call, iterations - done), time.perf_counter()
-            taken = _iterate(self._floor, self._graph, self._paths, memory, best, self._bound, asked)
-            done += taken
-            if taken < asked or done == iterations or give_up():
-                return best, int(memory.status["best"][0]), done
-            self._per_call = 1 + int(asked * min(SECONDS_PER_CALL / (time.perf_counter() - began), 8))
+        call = partial(_iterate, self._floor, self._graph, self._paths, memory, best, self._bound)
+        done = self._pacer.run(call, iterations, give_up)
+        return best, int(memory.status["best"][0]), done
 
 
 @kernel

@@ -1,9 +1,13 @@
 """Values that no schedule can beat. Setups and closed time only add to them, so they are left out."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from offshop.shop.arrays import Ints
 from offshop.shop.model import Objective, Shop
+
+MOST_SETS = 32
 
 
 def lower_bound(shop: Shop, objective: Objective = "makespan") -> float:
@@ -43,3 +47,36 @@ def shared_work_bound(head: Ints, duration: Ints, tail: Ints, machines: int) -> 
     most = min(machines, len(head))
     idle = np.cumsum(np.sort(head)[:most] + np.sort(tail)[:most])
     return int((-(-(idle + duration.sum()) // np.arange(1, most + 1))).min())
+
+
+def tight_makespan_bound(shop: Shop) -> int:
+    """Dearer than `lower_bound`: for each set of machines, the work confined to it with a long head and tail."""
+    head, bound = heads(shop), int(lower_bound(shop))
+    for operations, machines in _confined(shop):
+        parts = head[operations], shop.shortest[operations], shop.tail[operations]
+        bound = max(bound, _one_machine_bound(*parts) if machines == 1 else shared_work_bound(*parts, machines))
+    return bound
+
+
+def _confined(shop: Shop) -> Iterator[tuple[Ints, int]]:
+    """Operations that can only run on some machines, and the number of those."""
+    flexible = np.diff(shop.first_option) > 1
+    machine = np.where(flexible, shop.machines, shop.option_machine[shop.first_option[:-1]])
+    work = np.bincount(machine, shop.shortest, shop.machines + 1)[:-1]
+    for busy in np.argsort(-work)[: min(MOST_SETS, np.count_nonzero(work))]:
+        yield np.flatnonzero(machine == busy), 1
+    if flexible.any() and shop.machines < 63:
+        masks = np.bitwise_or.reduceat(1 << shop.option_machine, shop.first_option[:-1])
+        sets, counts = np.unique(masks[flexible], return_counts=True)
+        for mask in sets[np.argsort(-counts)[:MOST_SETS]]:
+            yield np.flatnonzero(masks & ~mask == 0), int(mask).bit_count()
+
+
+def _one_machine_bound(head: Ints, duration: Ints, tail: Ints) -> int:
+    """The preemptive bound: a head, a tail, and the work that has at least both. Only the smaller ones are tried."""
+    least_head, least_tail = np.unique(head)[:MOST_SETS], np.unique(tail)[:MOST_SETS]
+    work = np.zeros((len(least_head), len(least_tail)), np.int64)
+    cells = np.searchsorted(least_head, head, "right") - 1, np.searchsorted(least_tail, tail, "right") - 1
+    np.add.at(work, cells, duration)
+    work = work[::-1, ::-1].cumsum(0).cumsum(1)[::-1, ::-1]
+    return int((least_head[:, None] + work + least_tail)[work > 0].max(initial=0))

@@ -1,13 +1,13 @@
 """The one shop type: a flexible job shop, optionally with due dates, setups and calendars."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, get_args
 
 import numpy as np
 
-from offshop.shop.arrays import Floats, Ints, offsets, owners
+from offshop.shop.arrays import Floats, Ints, members, offsets, owners
 from offshop.shop.calendar import Calendar, Clock
 from offshop.shop.errors import InputError, require_range, unknown_name
 from offshop.shop.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_OPTIONS, MAX_SETUP_CELLS, MAX_TICKS
@@ -225,6 +225,24 @@ class Shop:
                 f"{self.name or 'the shop'} has no due dates, so tardiness cannot be its objective"
             )
         return "tardiness" if asked == "tardiness" else "makespan"
+
+    def part(self, operations: Ints) -> "Shop":
+        """The shop with only these operations, which must be in ascending order. They keep their names."""
+        jobs, counts = np.unique(self.operation_job[operations], return_counts=True)
+        options = members(self.first_option, operations)
+        names = {"jobs": tuple(map(self.job_name, jobs.tolist())), "steps": tuple(map(self.step_name, operations.tolist()))}
+        return replace(
+            self,
+            first_operation=offsets(counts),
+            first_option=offsets(np.diff(self.first_option)[operations]),
+            option_machine=self.option_machine[options],
+            option_duration=self.option_duration[options],
+            release=self.release[jobs],
+            due=self.due[jobs],
+            weight=self.weight[jobs],
+            family=self.family[operations],
+            labels=Labels(**names, machines=self.labels.machines, families=self.labels.families),
+        )
 
     def job_name(self, job: int) -> str:
         return self.labels.jobs[job] if self.labels.jobs else str(job + 1)

@@ -1,0 +1,3 @@
+from offshop.cli import main
+
+main()

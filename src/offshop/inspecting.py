@@ -1,0 +1,51 @@
+"""`inspect`: what a shop, a dataset or a policy is."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from offshop.data.dataset import Dataset
+from offshop.data.statistics import describe_dataset
+from offshop.dispatch.policy import Policy, shipped_names
+from offshop.formats import read
+from offshop.shop import Shop, lower_bound
+from offshop.shop.bounds import tight_makespan_bound
+
+
+def inspect(source: Any, **reading: Any) -> dict[str, Any]:
+    """Describes a Shop, Dataset or Policy, a file of one, or a shipped name. `reading` is for `read`."""
+    if isinstance(source, str | PathLike):
+        source = _open(source, reading)
+    if isinstance(source, Policy):
+        facts = {name: getattr(source, name) for name in ("encoder", "objective", "window", "temperature")}
+        parameters = sum(weight.size for weight in source.weights.values())
+        return {"kind": "policy", **facts, "parameters": parameters, **source.training}
+    if isinstance(source, Dataset):
+        return {"kind": "dataset", **describe_dataset(source)}
+    return _describe_shop(read(source, **reading))
+
+
+def _open(source: str | PathLike[str], reading: dict[str, Any]) -> Any:
+    path, opening = Path(source), b""
+    if path.is_file():
+        with path.open("rb") as file:
+            opening = file.read(10)
+    if opening.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
+        return Dataset.load(source)
+    is_safetensors = opening[5:] == b'\0\0\0{"' or path.suffix.lower() == ".safetensors"
+    return Policy.load(source) if is_safetensors or source in shipped_names() else read(source, **reading)
+
+
+def _describe_shop(shop: Shop) -> dict[str, Any]:
+    facts = {name: getattr(shop, name) for name in ("name", "jobs", "machines", "operations")} | {
+        "machines_per_operation": round(shop.options / shop.operations, 2),
+        "shortest_work": shop.clock.units(int(shop.shortest.sum())),
+        "makespan_lower_bound": shop.clock.units(tight_makespan_bound(shop)),
+        "releases": bool(shop.release.any()),
+        "due_dates": shop.has_due_dates,
+        "setups": shop.has_setups,
+        "calendars": shop.has_calendars,
+    }
+    if shop.has_due_dates:
+        facts["tardiness_lower_bound"] = shop.clock.units(lower_bound(shop, "tardiness"))
+    return {"kind": "shop", **facts} | ({"start": shop.clock.text(0)} if shop.clock.origin else {})

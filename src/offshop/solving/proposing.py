@@ -1,0 +1,72 @@
+"""Schedules by dispatching: from rules, and from a policy."""
+
+import heapq
+from collections.abc import Callable
+from itertools import count
+
+from offshop.dispatch.chance import stream
+from offshop.dispatch.episodes import GiveUp, policy_dispatcher, rule_dispatcher
+from offshop.dispatch.policy import Policy
+from offshop.dispatch.rules import rule_choice
+from offshop.dispatch.state import schedule_of
+from offshop.search.budget import Budget
+from offshop.shop import Schedule, Shop
+from offshop.shop.errors import require_extra
+from offshop.solving.request import Request
+
+
+def rules_for(shop: Shop, objective: str) -> list[str]:
+    """Every built-in rule that applies, the likeliest winner first."""
+    by_work, by_date = ["mwkr", "mor", "fifo", "spt", "lwkr", "lor"], ["atc", "edd"] * shop.has_due_dates
+    return by_date + by_work if objective == "tardiness" else by_work + by_date
+
+
+def by_rule(request: Request, name: str, give_up: GiveUp = lambda: False) -> Schedule | None:
+    shop = request.shop
+    placed = rule_dispatcher(shop, name, rule_choice(shop, name)).run(stream(request.seed), give_up)
+    return None if placed is None else schedule_of(shop, placed)
+
+
+def greedy(request: Request, policy: Policy, give_up: GiveUp = lambda: False) -> Schedule | None:
+    if policy.encoder != "compact":
+        return _by_torch(request, policy, 1, 0.0, give_up)[0]
+    placed = policy_dispatcher(request.shop, policy, 0.0).run(stream(0), give_up)
+    return None if placed is None else schedule_of(request.shop, placed)
+
+
+def sampled(request: Request, policy: Policy, samples: int, keep: int, budget: Budget, give_up: GiveUp) -> list[Schedule]:
+    """The best few of up to so many samples, best first. Each sample has its own seed, whatever thread draws it."""
+    shop, objective = request.shop, request.objective
+    temperature = sampling_temperature(policy, shop)
+    if policy.encoder != "compact":
+        return heapq.nsmallest(keep, _by_torch(request, policy, samples, temperature, give_up), lambda found: found.cost(objective))
+    take: Callable[[], int] = count().__next__
+
+    def draw(_: int) -> list[tuple[tuple[float, int], int, Schedule]]:
+        dispatcher, kept = policy_dispatcher(shop, policy, temperature), []
+        while (index := take()) < samples and (placed := dispatcher.run(stream(request.seed, index), give_up)) is not None:
+            schedule = schedule_of(shop, placed)
+            kept = sorted([*kept, (schedule.cost(objective), index, schedule)])[:keep]
+        return kept
+
+    drawn = budget.map(draw, range(min(budget.threads, samples)))
+    return [schedule for *_, schedule in sorted(entry for kept in drawn for entry in kept)[:keep]]
+
+
+def sampling_temperature(policy: Policy, shop: Shop) -> float:
+    """Chance mistakes add up along an episode, so long ones are sampled closer to greedy."""
+    return policy.temperature * min(1.0, (200 / shop.operations) ** 0.3)
+
+
+def _by_torch(request: Request, policy: Policy, samples: int, temperature: float, give_up: GiveUp) -> list[Schedule]:
+    require_extra("torch", "train", f"a policy with the {policy.encoder} encoder")
+    from offshop.learn.encoders import encoder_named
+
+    shop, run, schedules = request.shop, encoder_named(policy.encoder).episodes, []
+    at_once = max(25_000 // shop.operations, 1)
+    for first in range(0, samples, at_once):
+        episodes = run(policy, [shop] * min(at_once, samples - first), temperature, (request.seed, first))
+        schedules += [schedule_of(shop, placed) for placed in episodes]
+        if give_up():
+            break
+    return schedules

@@ -1,0 +1,149 @@
+"""The one way in to every method, and the one way out: through the checker."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cache
+from os import PathLike as OsPath
+from time import perf_counter
+from typing import Any
+
+from offshop.dispatch.policy import Policy
+from offshop.dispatch.rules import PRIORITIES
+from offshop.plan import Plan, require_plan_path
+from offshop.search.budget import Budget, spending, usable_cores
+from offshop.search.improving import improve, uses_tabu
+from offshop.shop import InputError, Objective, OffshopError, Schedule, Shop, violations
+from offshop.shop.errors import require_range, unknown_name
+from offshop.shop.files import PathLike
+from offshop.shop.limits import MAX_SEED
+from offshop.solving import methods
+from offshop.solving.auto import auto
+from offshop.solving.request import METHODS, Outcome, Request
+from offshop.solving.result import Result
+
+RUN: dict[str, Callable[[Request, Budget], Outcome]] = {
+    "auto": auto,
+    "policy": methods.policy,
+    "rule": methods.rule,
+    "ga": methods.ga,
+    "cpsat": methods.cpsat,
+}
+DEFAULT_SECONDS = {"auto": 1.0, "cpsat": 10.0}
+# The options that only some methods take. Any other would ignore them, so it refuses them.
+TAKEN_BY = {
+    "policy": ("auto", "policy"),
+    "samples": ("policy",),
+    "rule": ("rule", "cpsat"),
+    "initial": ("auto", "cpsat"),
+    "iterations": ("auto", "ga", "cpsat"),
+}
+
+
+def solve(
+    shop: Any,
+    *,
+    method: str | None = None,
+    objective: str | None = None,
+    time: float | None = None,
+    iterations: int | None = None,
+    policy: Policy | PathLike | None = None,
+    samples: int = 1,
+    rule: str | None = None,
+    initial: Any = None,
+    threads: int | None = None,
+    seed: int = 0,
+    out: PathLike | Sequence[PathLike] = (),
+    **reading: Any,
+) -> Result:
+    """Schedules a shop, or anything that `read` takes with its options.
+
+    Args:
+        method: auto, policy, rule, ga or cpsat. By default auto, unless `rule` or `samples` imply another.
+        objective: makespan or tardiness. By default tardiness where there are due dates.
+        time: seconds; by default 1 for auto and 10 for cpsat. Reading and loading compiled code come on top.
+        iterations: a limit on the search that, unlike time, gives the same plan on every run.
+        policy: a Policy, a file or a shipped name. By default the shipped one for the objective.
+        samples: for the method policy: 1 is greedy, and more gives the best of that many.
+        initial: a feasible plan to start from. It comes back unchanged unless a better one is found.
+        out: files to save the plan in.
+    """
+    method = method or ("rule" if rule else "policy" if samples != 1 else "auto")
+    threads = usable_cores() if threads is None else threads
+    given = {"policy": policy, "samples": samples if samples != 1 else None, "rule": rule, "initial": initial, "iterations": iterations}
+    _validate(method, given, time, threads, seed)
+    paths = [out] if isinstance(out, str | OsPath) else list(out or ())
+    for path in paths:
+        require_plan_path(path)
+    shop, initial = _read(shop, initial, reading)
+    aim = shop.objective(objective)
+    if rule in ("edd", "atc") and not shop.has_due_dates:
+        raise InputError(f"the rule {rule} needs due dates, and {shop.name or 'the shop'} has none")
+    if policy is None and method in TAKEN_BY["policy"]:
+        policy = "plant" if aim == "tardiness" else "offline"
+    request = Request(shop, aim, seed, None if policy is None else Policy.load(policy), samples, rule, initial)
+    if time is None:
+        time = DEFAULT_SECONDS.get(method, math.inf) if iterations is None else math.inf
+    if method != "rule" and time < math.inf:
+        _load_kernels(method, uses_tabu(shop, aim))
+
+    began = perf_counter()
+    with spending(threads, time, iterations) as budget:
+        outcome = RUN[method](request, budget)
+    if faults := violations(outcome.schedule):
+        raise OffshopError(f"the method {method} made an infeasible plan, which is a bug: {faults[0].message}")
+    units = shop.clock.units
+    result = Result(
+        Plan.of(outcome.schedule),
+        aim,
+        units(outcome.bound),
+        method,
+        perf_counter() - began,
+        {stage: units(value) for stage, value in outcome.stages.items()},
+        None if policy is None else "given" if isinstance(policy, Policy) else str(policy),
+        budget.iterations_done,
+        budget.interrupted,
+    )
+    for path in paths:
+        result.schedule.save(path)
+    return result
+
+
+def _validate(method: str, given: dict[str, Any], time: float | None, threads: int, seed: int) -> None:
+    if method not in METHODS:
+        raise unknown_name("method", method, METHODS)
+    for name, value in given.items():
+        if value is not None and method not in TAKEN_BY[name]:
+            raise InputError(f"{name} is for the method {' or '.join(TAKEN_BY[name])}, not {method}")
+    if given["rule"] not in (None, *PRIORITIES):
+        raise unknown_name("rule", given["rule"], PRIORITIES)
+    limits = {"time": (time, 0, 10**7), "iterations": (given["iterations"], 0, 10**15), "samples": (given["samples"], 1, 10**7)}
+    for name, (value, low, high) in (limits | {"threads": (threads, 1, 1024), "seed": (seed, 0, MAX_SEED)}).items():
+        if value is not None:
+            require_range(name, value, low, high)
+
+
+def _read(source: Any, initial: Any, reading: dict[str, Any]) -> tuple[Shop, Schedule | None]:
+    if isinstance(source, Shop) and initial is None and not reading:
+        return source, None
+    from offshop.formats import feasible_plan, read
+
+    shop = read(source, **reading)
+    if initial is None:
+        return shop, None
+    schedule = feasible_plan(shop, initial, **reading)
+    return schedule.shop, schedule
+
+
+@cache
+def _load_kernels(method: str, by_tabu: bool) -> None:
+    """Runs the method on a tiny shop, so that a time limit is not spent on compiling or loading it."""
+    shop = Shop.from_jobs([[{0: 2}, {1: 1}], [{0: 1, 1: 2}]], due=[1, 1])
+    objective: Objective = "makespan" if by_tabu else "tardiness"
+    with spending(1, iterations=2) as budget:
+        request = Request(shop, objective, policy=Policy.load("offline"))
+        start = methods.rule(request, budget).schedule
+        if method == "auto":
+            methods.policy(request, budget)
+            improve([start], objective, 0, budget, 0)
+        else:
+            RUN[method](request, budget)
