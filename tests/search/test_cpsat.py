@@ -1,0 +1,165 @@
+import signal
+import threading
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+from shops import random_plant, random_shop
+
+from offshop.dispatch.timing import timed
+from offshop.formats import read
+from offshop.search.budget import spending
+from offshop.search.cpsat import solve_exactly
+from offshop.shop import Calendar, InputError, Shop, lower_bound, violations
+
+cp_model = pytest.importorskip("ortools.sat.python.cp_model")
+TINY = {"jobs": 3, "machines": 2, "steps": 2}
+
+
+def job_after_job(shop):
+    return timed(shop, shop.first_option[:-1])
+
+
+def exactly(shop, objective="makespan", from_known=False, threads=1, iterations=100_000):
+    with spending(threads, iterations=iterations) as budget:
+        decisions, bound = solve_exactly(shop, objective, budget, job_after_job(shop), from_known, seed=0)
+    schedule = timed(shop, decisions)
+    assert violations(schedule) == []
+    return schedule, bound
+
+
+def job_orders(left):
+    if not any(left):
+        yield []
+    for job in np.flatnonzero(left):
+        yield from ([job, *rest] for rest in job_orders(left - (np.arange(len(left)) == job)))
+
+
+def brute_force(shop, objective):
+    orders = [
+        np.argsort(np.argsort(jobs, kind="stable")) for jobs in job_orders(np.diff(shop.first_operation))
+    ]
+    choices = product(*map(range, shop.first_option[:-1], shop.first_option[1:]))
+    return min(
+        timed(shop, np.array(options)[order]).cost(objective) for options in choices for order in orders
+    )
+
+
+def mostly_instant(shop):
+    return replace(shop, option_duration=shop.option_duration * (shop.option_duration % 4 == 0))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_equals_brute_force_on_tiny_shops(seed):
+    shop = random_shop(seed, **TINY)
+    schedule, bound = exactly(shop)
+    assert schedule.makespan == bound == brute_force(shop, "makespan")[0]
+
+
+@pytest.mark.parametrize("objective", ["makespan", "tardiness"])
+@pytest.mark.parametrize("seed", range(30))
+def test_equals_brute_force_on_tiny_plants(seed, objective):
+    plant = random_plant(seed, **TINY)
+    for shop in (plant, mostly_instant(plant)):
+        schedule, bound = exactly(shop, objective, from_known=seed % 2)
+        assert schedule.cost(objective) == brute_force(shop, objective)
+        assert bound == schedule.cost(objective)[0]
+
+
+@pytest.mark.parametrize("most_arcs", [0, 10**6])
+@pytest.mark.parametrize("seed", range(12))
+def test_the_hint_is_complete_and_feasible(seed, most_arcs, monkeypatch):
+    from offshop.search.cpsat_builder import Builder
+    from offshop.search.cpsat_model import ShopModel
+
+    monkeypatch.setattr("offshop.search.cpsat_machines.MAX_ARCS", most_arcs)
+    known = job_after_job(random_plant(seed))
+    with spending(1) as budget:
+        model = ShopModel(Builder(budget), known, "tardiness")
+    model.builder.start_from(model.builder.known_values)
+    solver = cp_model.CpSolver()
+    solver.parameters.fix_variables_to_their_hinted_value = True
+    solver.parameters.num_workers = 1
+    solver.parameters.catch_sigint_signal = False  # or it would leave the process without a handler
+    assert len(model.builder.known_values) == len(model.builder.model.proto.variables)
+    assert solver.solve(model.builder.model) == cp_model.OPTIMAL
+    assert solver.objective_value == known.tardiness * model.scale
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3, 5, 6, 7, 9, 10])
+def test_without_circuits_bounds_hold_and_are_exact_where_no_detour_pays(seed, monkeypatch):
+    monkeypatch.setattr("offshop.search.cpsat_machines.MAX_ARCS", 0)
+    shop = random_plant(seed, **TINY)
+    assert exactly(shop)[1] <= brute_force(shop, "makespan")[0]
+    shop = replace(
+        shop,
+        setups=shop.setups % 40 + 40,
+        family=shop.family % 3,
+        option_duration=shop.option_duration + 1,
+    )
+    schedule, bound = exactly(shop)
+    assert schedule.makespan == bound == brute_force(shop, "makespan")[0]
+
+
+def test_zero_length_steps_cannot_dodge_a_setup_by_a_deadlock():
+    # Each machine would rather run the other job's second step first, but one of them must pay 5.
+    jobs = [[{0: 0}, {1: 0}], [{1: 0}, {0: 0}]]
+    shop = Shop.from_jobs(jobs, family=np.array([0, 1, 0, 1]), setups=np.array([[[0, 5], [0, 0]]]))
+    schedule, bound = exactly(shop)
+    assert schedule.makespan == bound == 5
+
+
+def test_work_pauses_overnight():
+    shifts = tuple((day * 1440, day * 1440 + 420) for day in range(7))
+    schedule, bound = exactly(Shop.from_jobs([[{0: 480}]], calendars=(Calendar(shifts),)))
+    assert schedule.makespan == bound == 1440 + 60
+
+
+@pytest.mark.parametrize(("weight", "proven"), [(0.1, True), (1 / 3, False)])
+def test_weights_that_are_not_whole(weight, proven):
+    shop = Shop.from_jobs([[{0: 4}], [{0: 3}]], due=np.array([0, 0]), weight=np.array([weight, 0.7]))
+    schedule, bound = exactly(shop, "tardiness")
+    assert schedule.tardiness == pytest.approx(7 * weight + 3 * 0.7)
+    assert schedule.tardiness - 1e-4 < bound <= schedule.tardiness
+    assert (bound == schedule.tardiness) == proven
+
+
+def test_iterations_give_a_repeatable_run():
+    shop = random_shop(4, jobs=12, machines=5)
+    first, second = (exactly(shop, from_known=True, threads=2, iterations=200)[0] for _ in range(2))
+    assert first.start.tolist() == second.start.tolist()
+
+
+def test_a_spent_budget_gives_only_the_simple_bound():
+    shop = random_shop(1)
+    with spending(1, seconds=0) as budget:
+        assert solve_exactly(shop, "makespan", budget, job_after_job(shop), True, 0) == (
+            None,
+            lower_bound(shop),
+        )
+
+
+def test_ctrl_c_gives_the_best_so_far(monkeypatch):
+    class Interrupting(cp_model.CpSolverSolutionCallback):
+        sent = False
+
+        def on_solution_callback(self):
+            if not self.sent:
+                self.sent = True
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    solve = cp_model.CpSolver.solve
+    monkeypatch.setattr(cp_model.CpSolver, "solve", lambda self, model: solve(self, model, Interrupting()))
+    shop = read("ta21")
+    with spending(1, iterations=100_000) as budget:
+        decisions, _ = solve_exactly(shop, "makespan", budget, job_after_job(shop), True, 0)
+        assert budget.interrupted
+        assert budget.iterations_done < budget.iterations
+    assert violations(timed(shop, decisions)) == []
+
+
+def test_refuses_a_model_that_would_be_too_large():
+    shop = Shop.from_jobs([[{0: 1}]] * 600, family=np.arange(600), setups=np.ones((1, 600, 600), int))
+    with pytest.raises(InputError, match="too large for cpsat: 601 families on machine 1"):
+        exactly(shop)
