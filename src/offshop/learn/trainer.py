@@ -20,10 +20,11 @@ from offshop.learn.algorithm import Algorithm, Figures, Offline, Online
 from offshop.learn.algorithms import ALGORITHMS
 from offshop.learn.checkpoint import Run, load_checkpoint, save_checkpoint
 from offshop.learn.encoders import ENCODERS
+from offshop.learn.errors import DivergedError
 from offshop.learn.feed import Feed
 from offshop.learn.settings import Settings
 from offshop.learn.simulation import Playground, Validation
-from offshop.shop import InputError, OffshopError
+from offshop.shop import InputError
 from offshop.shop.files import replacing
 from offshop.shop.progress import Progress
 
@@ -103,7 +104,7 @@ def _advance(
         report(number)
     means = {name: torch.stack(values).mean().item() for name, values in figures.items()}
     if not all(map(math.isfinite, means.values())):
-        raise OffshopError(f"training diverged by update {numbers[-1]}; lower the rates")
+        raise DivergedError(f"training diverged by update {numbers[-1]}; lower the rates")
     return means
 
 
