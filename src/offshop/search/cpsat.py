@@ -39,8 +39,9 @@ def solve_exactly(
             model.builder.start_from(model.builder.known_values)
         return _optimise(model, budget, seed)
 
-    [(decisions, bound)] = budget.map(build_and_solve, [known])
-    return Exact(decisions, min(max(bound, lower_bound(shop, objective)), known.cost(objective)[0]))
+    found: Exact = budget.map(build_and_solve, [known])[0]
+    bound = max(found.bound, lower_bound(shop, objective))
+    return Exact(found.decisions, min(bound, known.cost(objective)[0]))
 
 
 def _optimise(model: "ShopModel", budget: Budget, seed: int) -> Exact:

@@ -25,7 +25,7 @@ class ShopModel:
             add_machine(self._operations, machine, circuit, self._ranks)
 
         ends = [self._operations.wall_end(last) for last in (shop.first_operation[1:] - 1).tolist()]
-        self._makespan = builder.integer(lower_bound(shop), latest.max(), known.makespan)
+        self._makespan = builder.integer(int(lower_bound(shop)), latest.max(), known.makespan)
         for end in ends:
             builder.require(end <= self._makespan)
         self.scale = 1 if objective == "makespan" else scale  # the model's units in a tick of the objective
