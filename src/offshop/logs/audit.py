@@ -1,0 +1,127 @@
+"""What became of each row of a log, and what was inferred from them."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from offshop.formats.cells.writing import as_text, write_rows
+from offshop.formats.names import step_names
+from offshop.logs.bookings import Bookings
+from offshop.logs.model import Model
+from offshop.shop.arrays import Bools, Ints, owners
+from offshop.shop.files import replacing
+
+OUTCOMES = ("operation", "merged", "repeat", "incomplete")
+OPERATION, MERGED, REPEAT, INCOMPLETE = range(4)
+USUAL_WAIT = 0.9  # the share of waits between steps that are no longer
+
+
+def summary(log: Bookings, model: Model) -> dict[str, Any]:
+    shop, kept = model.shop, model.steps.rows
+    early, late = _cut_off(model)
+    stations = Counter(shop.labels.machines)
+    return {
+        "rows": len(log),
+        "outcomes": dict(
+            zip(OUTCOMES, np.bincount(_outcomes(log, model), minlength=4).tolist(), strict=True)
+        ),
+        "placeholders": int(model.steps.placeholder.sum()),
+        "zero_lengths": int((log.start[kept] == log.end[kept]).sum()),
+        "orders": shop.jobs,
+        "orders_with_overlapping_steps": int(_overlapping(model).sum()),
+        "orders_near_first_day": int(early.sum()),
+        "orders_near_last_day": int(late.sum()),
+        "resources": len(stations),
+        "capacities": {name: count for name, count in stations.items() if count > 1},
+        "shifts": "inferred" if shop.has_calendars else "none",
+        "eligibility": dict(Counter(model.eligibility)),
+        "measure": model.measure,
+    }
+
+
+def write_audit(log: Bookings, model: Model, figures: dict[str, Any], folder: Path) -> None:
+    for name, columns in (
+        ("rows", _rows(log, model)),
+        ("orders", _orders(model)),
+        ("resources", _resources(model)),
+    ):
+        write_rows(folder / f"{name}.csv", list(columns), zip(*columns.values(), strict=True))
+    with replacing(folder / "summary.json") as scratch:
+        scratch.write_text(json.dumps(figures, indent=2) + "\n")
+
+
+def _outcomes(log: Bookings, model: Model) -> Ints:
+    outcomes = np.where(log.complete, REPEAT, INCOMPLETE)
+    outcomes[model.steps.rows] = MERGED
+    outcomes[model.steps.rows[model.steps.first[:-1]]] = OPERATION
+    return outcomes
+
+
+def _rows(log: Bookings, model: Model) -> dict[str, list[Any]]:
+    steps, operation = model.steps, np.full(len(log), -1)
+    operation[steps.rows] = owners(steps.first)
+    note = np.where(log.complete & (log.start == log.end), "zero length", "").astype(object)
+    note[steps.rows[steps.placeholder]] = "placeholder"
+    note[~log.complete] = "no start or no end"
+    note[~log.machine.given], note[~log.job.given] = "no resource", "no order"
+
+    def of_operation(values: list[str]) -> list[str]:
+        return np.array([*values, ""], object)[operation].tolist()
+
+    return {
+        "row": log.row.tolist(),
+        "job": as_text(log.job.tolist()),
+        "activity": as_text(log.activity.tolist()),
+        "machine": as_text(log.machine.tolist()),
+        "outcome": [OUTCOMES[outcome] for outcome in _outcomes(log, model).tolist()],
+        "step": of_operation(list(step_names(model.shop))),
+        "eligibility": of_operation(model.eligibility),
+        "note": note.tolist(),
+    }
+
+
+def _orders(model: Model) -> dict[str, list[Any]]:
+    early, late = _cut_off(model)
+    marks = {"steps_overlap": _overlapping(model), "near_first_day": early, "near_last_day": late}
+    return {
+        "job": as_text(model.shop.labels.jobs),
+        "operations": np.diff(model.shop.first_operation).tolist(),
+    } | {name: np.where(marked, "yes", "no").tolist() for name, marked in marks.items()}
+
+
+def _resources(model: Model) -> dict[str, list[Any]]:
+    shop = model.shop
+    _, first, capacity = np.unique(model.station_resource, return_index=True, return_counts=True)
+    weeks = [shop.calendars[station].shifts if shop.calendars else () for station in first]
+    return {
+        "machine": as_text([shop.machine_name(station) for station in first]),
+        "operations": np.bincount(model.resource, minlength=len(first)).tolist(),
+        "overlap_percent": [round(100 * times[2:].sum() / (times[1:].sum() or 1)) for times in model.at_once],
+        "inferred_capacity": capacity.tolist(),
+        "inferred_hours_a_week": [
+            sum(end - start for start, end in week) // (60 * shop.clock.scale) or 168 for week in weeks
+        ],
+    }
+
+
+def _waits(model: Model) -> tuple[Ints, Ints]:
+    """Between each two steps of an order, and that order."""
+    job = model.shop.operation_job
+    follows = job[1:] == job[:-1]
+    return (model.start[1:] - model.end[:-1])[follows], job[1:][follows]
+
+
+def _overlapping(model: Model) -> Bools:
+    waits, job = _waits(model)
+    return np.bincount(job[waits < 0], minlength=model.shop.jobs) > 0
+
+
+def _cut_off(model: Model) -> tuple[Bools, Bools]:
+    """Orders so near the log's beginning, or its end, that a step of theirs may lie beyond it."""
+    waits, first = _waits(model)[0], model.shop.first_operation[:-1]
+    margin = max(np.quantile(waits, USUAL_WAIT), 0) if len(waits) else 0
+    begun, ended = model.start[first], np.maximum.reduceat(model.end, first)
+    return begun <= begun.min() + margin, ended >= ended.max() - margin

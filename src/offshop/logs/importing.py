@@ -1,0 +1,88 @@
+"""`history`: from a production log to plant tables, a dataset and an audit."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from offshop.data.dataset import Dataset
+from offshop.formats import write_tables
+from offshop.formats.cells.faults import warn
+from offshop.formats.cells.spelling import Spelling
+from offshop.formats.layouts import PLANT
+from offshop.logs.audit import summary, write_audit
+from offshop.logs.datasets import RANDOM, own_schedules, with_random
+from offshop.logs.model import infer_model
+from offshop.logs.reading import read_bookings
+from offshop.shop import InputError, Shop
+from offshop.shop.errors import require_range
+from offshop.shop.files import PathLike, require_writable
+from offshop.shop.limits import MAX_SEED
+from offshop.shop.progress import Progress, silent
+
+DATASET, AUDIT, BOOKINGS = "dataset.parquet", "audit", "audit/bookings.parquet"
+
+
+@dataclass(frozen=True)
+class History:
+    shop: Shop  # all of the log's orders
+    dataset: Dataset
+    audit: dict[str, Any] = field(repr=False)
+
+
+def history(
+    log: Any,
+    *,
+    out: PathLike | None = None,
+    routing: Any = None,
+    jobs: Any = None,
+    random: int = RANDOM,
+    seed: int = 0,
+    columns: Mapping[str, str] | None = None,
+    dates: str | None = None,
+    decimal: str | None = None,
+    progress: Progress = silent,
+) -> History:
+    """Models the plant that a log shows. Each table is a CSV file, a workbook or a data frame.
+
+    Args:
+        log: a row per booking, with an order, a resource, a start, an end, and usually an activity.
+        out: the folder for the plant's tables, dataset.parquet and the audit.
+        routing: the machines that may run each activity or step; without it, those seen doing it.
+        jobs: each order's release, due date and weight; without due dates, flow time is the measure.
+        random: how many random schedules stand beside each of the plant's; 0 keeps the history alone.
+        columns: what unusual headers mean, such as {"Cell": "machine"}.
+        dates: day-first or month-first, where the dates fit both.
+        decimal: point or comma, where the numbers fit both.
+    """
+    require_range("random", random, 0, 1000)
+    require_range("seed", seed, 0, MAX_SEED)
+    if out is not None:
+        _require_room(Path(out), [log, routing, jobs])
+    progress("reading the log", 0, 1, "")
+    bookings, unused = read_bookings(log, routing, jobs, Spelling(columns, dates, decimal))
+    progress("reading the log", 1, 1, "")
+    model = infer_model(bookings)
+    dataset = with_random(own_schedules(model), random, seed, progress)
+    audit = summary(bookings, model) | {"episodes": len(dataset.logs), "unused_columns": unused}
+    if skipped := audit["outcomes"]["incomplete"]:
+        place = f"{bookings.place}, row {bookings.row[bookings.complete.argmin()]}"
+        warn(place, f"rows without an order, a resource, a start or an end are left out: {skipped:,}")
+    if routing is not None and (unrouted := audit["eligibility"].get("as logged")):
+        warn("the routing table", f"operations that match no row stay on their logged machine: {unrouted:,}")
+    if out is not None:
+        bookings.save(Path(out) / BOOKINGS)
+        write_audit(bookings, model, audit, Path(out) / AUDIT)
+        write_tables(model.shop, out)
+        dataset.save(Path(out) / DATASET)
+    return History(model.shop, dataset, audit)
+
+
+def _require_room(folder: Path, sources: list[Any]) -> None:
+    """The tables of an earlier import may be replaced, but never the user's own."""
+    require_writable(folder / DATASET)
+    given = {Path(source).resolve() for source in sources if isinstance(source, str | os.PathLike)}
+    for table in (folder / f"{name}.csv" for name in PLANT):
+        if table.exists() and (table.resolve() in given or not (folder / BOOKINGS).exists()):
+            raise InputError(f"{table} would be overwritten; choose another folder with --out")
