@@ -1,5 +1,6 @@
 """Everything that an interrupted run needs to go on to the same result."""
 
+import hashlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -32,6 +33,7 @@ def save_checkpoint(path: Path, algorithm: Algorithm, run: Run) -> None:
             tensors |= {f"{name}/{index}/{kind}": value for kind, value in moments.items()}
     tensors = {name: value.cpu().clone() for name, value in tensors.items()}
     header = {"kind": KIND, "format_version": FORMAT_VERSION, "identity": run.identity, "log": run.log}
+    header["checksum"] = _checksum(header, tensors)
     with replacing(path) as scratch:
         scratch.write_bytes(safetensors.torch.save(tensors, {"offshop": json.dumps(header)}))
 
@@ -41,9 +43,13 @@ def load_checkpoint(path: Path, algorithm: Algorithm, identity: dict[str, Any]) 
         with safetensors.safe_open(path, "pt") as file:
             header = json.loads(file.metadata()["offshop"])
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118 (not a dict)
+        require_kind(path, header, KIND, FORMAT_VERSION)
+        if header.pop("checksum") != _checksum(header, tensors):
+            raise ValueError("its checksum does not match")
+    except InputError:
+        raise
     except (safetensors.SafetensorError, OSError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{path}: a damaged checkpoint ({error}); delete it to start again") from error
-    require_kind(path, header, KIND, FORMAT_VERSION)
     if changed := [
         f"{name} was {old!r}" for name, old in header["identity"].items() if identity.get(name) != old
     ]:
@@ -62,3 +68,10 @@ def load_checkpoint(path: Path, algorithm: Algorithm, identity: dict[str, Any]) 
             moments.setdefault(int(index), {})[kind] = value
         optimiser.adam.load_state_dict(optimiser.adam.state_dict() | {"state": moments})
     return Run(identity, header["log"], {name: value.numpy() for name, value in part("best").items()})
+
+
+def _checksum(header: dict[str, Any], tensors: dict[str, torch.Tensor]) -> str:
+    digest = hashlib.sha256(json.dumps(header).encode())
+    for name, tensor in sorted(tensors.items()):
+        digest.update(f"{name} {tensor.dtype} {list(tensor.shape)}".encode() + tensor.numpy().tobytes())
+    return digest.hexdigest()

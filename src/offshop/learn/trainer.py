@@ -121,7 +121,7 @@ def _start_from(algorithm: Algorithm, config: Settings) -> None:
 
 
 def _record(algorithm: Algorithm, data: Dataset | None, run: Run, device: torch.device) -> dict:
-    best = min(run.log, key=lambda line: line["gap"])
+    best = min(reversed(run.log), key=lambda line: line["gap"])  # of equals, the latest was kept
     return {
         "learned_from": "the simulator" if data is None else "logged schedules",
         "settings": algorithm.config.model_dump(mode="json"),
