@@ -37,7 +37,7 @@ def fit(
     """With `out`, a log and a checkpoint are kept beside it."""
     where, encoder = _device(device), ENCODERS[config.encoder]
     checkpoint = out and out.with_name(f"{out.name}.checkpoint")
-    with _own_torch_state(config.threads), ThreadPoolExecutor(1) as pool:
+    with own_torch_state(config.threads), ThreadPoolExecutor(1) as pool:
         torch.manual_seed(config.seed)
         algorithm = ALGORITHMS[config.algorithm](config, encoder).to(where)
         if config.start_from:
@@ -49,12 +49,7 @@ def fit(
         while (done := int(run.log[-1]["update"]) if run.log else 0) < config.updates:
             began, stop = time.perf_counter(), min(done + config.validate_every, config.updates)
             remark = f"validation gap {run.log[-1]['gap']:.2f}%" if run.log else ""
-            figures = _advance(
-                algorithm,
-                learn,
-                range(done + 1, stop + 1),
-                partial(progress, "training", total=config.updates, remark=remark),
-            )
+            figures = _advance(algorithm, learn, range(done + 1, stop + 1), progress, remark)
             policy = algorithm.policy()
             gap = validation.gap(policy)
             if config.keep == "last" or all(gap <= line["gap"] for line in run.log):
@@ -84,7 +79,7 @@ def _learner(
 
 
 def _advance(
-    algorithm: Algorithm, learn: Callable[[int], Figures], numbers: range, report: Callable[[int], None]
+    algorithm: Algorithm, learn: Callable[[int], Figures], numbers: range, progress: Progress, remark: str
 ) -> dict[str, float]:
     """Runs some updates, and returns the means of their figures."""
     config, figures, optimisers = algorithm.config, defaultdict(list), algorithm.optimisers()
@@ -101,7 +96,7 @@ def _advance(
             optimiser.scale_rate(0 if name == "actor_optimiser" and number <= held_until else factor)
         for name, value in learn(number).items():
             figures[name].append(value.detach())
-        report(number)
+        progress("training", number, config.updates, remark)
     means = {name: torch.stack(values).mean().item() for name, values in figures.items()}
     if not all(map(math.isfinite, means.values())):
         raise DivergedError(f"training diverged by update {numbers[-1]}; lower the rates")
@@ -149,7 +144,7 @@ def _device(name: str) -> torch.device:
 
 
 @contextmanager
-def _own_torch_state(threads: int) -> Iterator[None]:
+def own_torch_state(threads: int) -> Iterator[None]:
     """Leaves the caller's thread count and random numbers as they were."""
     before = torch.get_num_threads()
     torch.set_num_threads(threads)

@@ -1,6 +1,6 @@
 """The six studies: what each compares, and what van Remmerden, Bukhsh and Zhang (2026) found."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from offshop.studies.budget import Condition
@@ -19,7 +19,7 @@ class Cell(NamedTuple):
     suite: str | None = None  # None is the mean over suites
 
 
-Suites = dict[str, Sequence[str]]  # their names, by the generator of the training shops; the main one first
+Suites = dict[str, list[str]]  # their names, by the generator of the training shops; the main one first
 
 
 class Design(NamedTuple):

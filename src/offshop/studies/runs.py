@@ -64,6 +64,8 @@ class Training:
         }
 
     def perform(self) -> Outcome:
+        from offshop.learn.trainer import own_torch_state
+
         data = None if self.source is None else dataset(self.source, self.settings)
         try:
             policy = train(data, config=self.settings, device=self.budget.device)
@@ -71,12 +73,13 @@ class Training:
             return {"diverged": str(error)}
         outcome = {name: policy.training[name] for name in ("best_gap", "best_update", "final_gap", "device")}
         suites, budget = self.tests.suites if self.tests else (), self.budget
-        return outcome | {
-            "greedy": {suite.name: _gap(policy, suite, 1, None) for suite in suites},
-            "sampled": {
+        # Workers fill the cores already, and torch's own threads would spin while they wait for one.
+        with own_torch_state(self.settings["threads"]):
+            greedy = {suite.name: _gap(policy, suite, 1, None) for suite in suites}
+            sampled = {
                 suite.name: _gap(policy, suite, budget.samples, budget.sampled_shops) for suite in suites
-            },
-        }
+            }
+        return outcome | {"greedy": greedy, "sampled": sampled}
 
 
 @dataclass(frozen=True)

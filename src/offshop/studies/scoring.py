@@ -47,7 +47,7 @@ def with_growth(scores: Scores, baseline: str) -> Scores:
 
 def with_best_other(scores: Scores) -> Scores:
     """The paper compares CDQAC with the baseline whose greedy gap is least on each dataset."""
-    extended = {}
+    extended: Scores = {}
     for group in dict.fromkeys(group for group, _ in scores):
         rows = {key: measures for key, measures in scores.items() if key[0] == group}
         extended |= rows
