@@ -3,7 +3,7 @@
 A simulated plant, whose bottleneck is 85% loaded, is run first in, first out, with one choice in five made at
 random. Its log goes through `history` and the back-test's comparison.
 
-    python benchmarks/history_simulated.py [--seeds 0 1 2] [--orders 4000] [--updates 3000]
+    python benchmarks/history_simulated.py [--seeds 0 1 2] [--orders 4000] [--earlier 100] [--updates 3000]
 """
 
 import argparse
@@ -55,11 +55,11 @@ def simulated_tables(seed, orders):
     return log, {"order": list(range(orders)), "weight": shop.weight.tolist()} | dates
 
 
-def simulated_weeks(seed, orders):
+def simulated_weeks(seed, orders, earlier):
     log, jobs = simulated_tables(seed, orders)
     with tempfile.TemporaryDirectory() as folder:
         offshop.history(log, jobs=jobs, out=folder, random=0)
-        return split_weeks(folder)
+        return split_weeks(folder, earlier and jobs["release"][earlier])
 
 
 def tuned_atc(episodes):
@@ -72,8 +72,8 @@ def tuned_atc(episodes):
     return min(costs, key=np.sum) / np.mean([shop.jobs for shop in shops])
 
 
-def measure(seed, orders, updates):
-    weeks = simulated_weeks(seed, orders)
+def measure(seed, orders, earlier, updates):
+    weeks = simulated_weeks(seed, orders, earlier)
     policies = {
         "cloning": clone(weeks.earlier, updates, seed),
         "log only": learn(weeks.earlier, updates, seed),
@@ -94,9 +94,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--orders", type=int, default=4000)
+    parser.add_argument("--earlier", type=int, help="the orders to learn from; by default about 60%%")
     parser.add_argument("--updates", type=int, default=UPDATES)
     options = parser.parse_args()
-    runs = [measure(seed, options.orders, options.updates) for seed in options.seeds]
+    runs = [measure(seed, options.orders, options.earlier, options.updates) for seed in options.seeds]
     print(
         "Weighted tardiness per order in minutes, by seed; and the mean change against the logged dispatcher"
     )

@@ -54,6 +54,13 @@ def test_a_split_outside_the_log_is_refused(imported, split, side):
         split_weeks(imported[0], split)
 
 
+def test_the_replay_is_set_beside_the_logs_own_times(log_file, tmp_path):
+    rows = [f"{job},Cut,Saw,@{day} 08:00,@{day} 09:00" for day, job in enumerate("ABC", 1)]
+    offshop.history(log_file(*rows, "C,Drill,Press,@3 11:00,@3 11:30"), out=tmp_path, random=0)
+    (episode,) = split_weeks(tmp_path, "2027-03-03").later
+    assert (episode.plant.tardiness, episode.really) == (60 + 30, 60 + 120 + 30)
+
+
 def test_a_folder_without_a_history_is_refused(tmp_path):
     with pytest.raises(InputError, match="offshop history LOG"):
         split_weeks(tmp_path)
@@ -84,4 +91,4 @@ def test_intervals_keep_their_level_where_episodes_overlap():
 )
 def test_the_verdict_claims_no_more_than_was_shown(learned, independent, words):
     costs = dict.fromkeys(("plant", "shipped", *RULES), np.full(3, 100.0)) | {"learned": np.array(learned)}
-    assert all(words in sentence for sentence in Comparison("flow time", costs, independent).verdict())
+    assert all(words in sentence for sentence in Comparison("flow time", costs, independent, 100).verdict())

@@ -53,16 +53,24 @@ def _print(result: Backtest) -> None:
     worth = f"{len(found.costs[PLANT])} episodes, worth {found.independent:.1f} independent ones"
     print(f"from {result.split}: {worth}, all replayed under the same model")
     print_table(
-        ("method", f"{found.measure} per order", "against the plant", f"against {found.best_rule}"),
+        (
+            "method",
+            f"{found.measure} per order",
+            "against the plant",
+            f"against {found.best_rule}",
+            "episodes ahead",
+        ),
         [
             (
                 method,
                 f"{costs.mean():,.1f}",
                 *(found.change(method, rival) or "" for rival in (PLANT, found.best_rule)),
+                found.episodes_ahead(method),
             )
             for method, costs in found.costs.items()
         ],
     )
+    print(f"By the log's own times the plant had {found.really:,.1f}; its row differs by the model's error.")
     enough = found.independent >= LEAST_INDEPENDENT
     print(
         "Intervals are at 95%." if enough else "The later weeks are too few for intervals; use a longer log."

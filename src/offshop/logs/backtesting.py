@@ -52,6 +52,7 @@ class Backtest:
             "measure": found.measure,
             "episodes": len(found.costs[LEARNED]),
             "independent_episodes": round(found.independent, 1),
+            "per_order_as_logged": round(found.really, 2),
             "best_rule": found.best_rule,
             "rows": found.rows(),
             "verdict": found.verdict(),
@@ -94,7 +95,7 @@ def backtest(
 
 def learn(data: Dataset, updates: int, seed: int, progress: Progress = silent, **settings: Any) -> Policy:
     """The last actor is kept, so time spent on validation would be wasted."""
-    quick = {"validation_shops": 1, "validate_every": max(updates, 1), "device": "cpu"}
+    quick: dict[str, Any] = {"validation_shops": 1, "validate_every": max(updates, 1), "device": "cpu"}
     return train(data, updates=updates, seed=seed, progress=progress, **quick | settings)
 
 

@@ -23,6 +23,7 @@ class Comparison:
     measure: str
     costs: dict[str, Floats]  # by method, for each episode: the measure per order, in the log's unit
     independent: float  # how many episodes without shared operations these are worth
+    really: float  # per order by the log's own times, which shows how well the replay fits
 
     @property
     def best_rule(self) -> str:
@@ -32,6 +33,9 @@ class Comparison:
     def change(self, method: str, reference: str) -> Change | None:
         return change(self.costs[method], self.costs[reference], self.independent)
 
+    def episodes_ahead(self, method: str) -> int:
+        return int((self.costs[method] < self.costs[PLANT]).sum())
+
     def rows(self) -> list[dict[str, Any]]:
         rows = []
         for method, costs in self.costs.items():
@@ -40,7 +44,7 @@ class Comparison:
                 figures = self.change(method, reference) or (None, None)
                 for column, value in zip(("percent", "margin"), figures, strict=True):
                     row[f"{column}_to_{name}"] = value and round(value, 2)
-            rows.append(row)
+            rows.append(row | {"episodes_ahead_of_plant": self.episodes_ahead(method)})
         return rows
 
     def verdict(self) -> list[str]:
@@ -64,6 +68,7 @@ class Comparison:
         label = "% against the plant's own sequences (lower is better)"
         grouped_bars(panel, [row["method"] for row in rivals], {"": Series(*figures.T.tolist())}, label)
         panel.axhline(0, color="black", linewidth=0.8)
+        panel.set_ylim(bottom=max(panel.get_ylim()[0], -100))  # no cost falls below nothing
         save_figure(figure, folder / "results.png")
 
 
@@ -81,6 +86,7 @@ def compare(episodes: Sequence[Episode], policies: Mapping[str, Policy], measure
         measure,
         {name: np.array(costs) / orders for name, costs in totals.items()},
         independent_episodes([episode.operations for episode in episodes]),
+        plans[0].shop.clock.units(float(np.mean([episode.really for episode in episodes]) / orders)),
     )
 
 

@@ -15,7 +15,7 @@ RANDOM = 8  # schedules beside each of the plant's, by default
 def own_schedules(model: Model) -> Dataset:
     logs = [
         Log(plant.shop, decisions_in_time_order(plant).astype(np.int32)[None], ("plant",))
-        for plant, _ in episodes(model, TRAINING)
+        for plant, *_ in episodes(model, TRAINING)
     ]
     return Dataset(logs, "tardiness", {"history": model.measure, "sources": {"plant": 1}})
 

@@ -27,6 +27,7 @@ TESTING = Size(60, 2000, 64)  # the actor has no limit, so it is tried on whole 
 class Episode(NamedTuple):
     plant: Schedule  # the plant's own machine orders
     operations: Ints  # their numbers in the model
+    really: float  # the measure in ticks, by the log's own times
 
 
 def episodes(model: Model, size: Size, since: int = 0) -> list[Episode]:
@@ -44,6 +45,7 @@ class _Cutter:
     def __init__(self, model: Model, size: Size) -> None:
         self.model, self.size, self.start, self.end = model, size, model.start, model.end
         self.first_length = (model.booking_end - model.booking_start)[model.steps.first[:-1]]
+        self.completion = np.maximum.reduceat(self.end, model.shop.first_operation[:-1])
         self.by_release = np.argsort(model.shop.release, kind="stable")
 
     def cut(self, moments: list[int]) -> Iterator[Episode]:
@@ -57,7 +59,8 @@ class _Cutter:
             plant = self._schedule(operations, whole.shortest[operations], now, *self._under_way(now))
             if faults := violations(plant):
                 raise OffshopError(f"the replay of {plant.shop.name} is not feasible: {faults[0].message}")
-            yield Episode(plant, operations)
+            lateness = np.maximum(self.completion[jobs] - whole.due[jobs], 0)
+            yield Episode(plant, operations, float(whole.weight[jobs] @ lateness))
 
     def _orders(self, now: int, rng: np.random.Generator) -> Ints:
         whole = self.model.shop

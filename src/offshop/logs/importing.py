@@ -65,7 +65,8 @@ def history(
     progress("reading the log", 1, 1, "")
     model = infer_model(bookings)
     dataset = with_random(own_schedules(model), random, seed, progress)
-    audit = summary(bookings, model) | {"episodes": len(dataset.logs), "unused_columns": unused}
+    audit = summary(bookings, model)
+    audit |= {"episodes": len(dataset.logs), "unused_columns": unused}
     if skipped := audit["outcomes"]["incomplete"]:
         place = f"{bookings.place}, row {bookings.row[bookings.complete.argmin()]}"
         warn(place, f"rows without an order, a resource, a start or an end are left out: {skipped:,}")

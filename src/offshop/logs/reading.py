@@ -38,7 +38,8 @@ def read_bookings(log: Any, routing: Any, jobs: Any, spelling: Spelling) -> tupl
     routes = [] if routing is None else _routes(record_table(routing, "routing", ROUTING, spelling, faults))
     faults.raise_if_any()
 
-    table["machine"].warn_of_lookalikes()
+    for name in NAMED:
+        table[name].warn_of_lookalikes()
     names = {name: Names.of(table[name].texts, table[name].codes) for name in NAMED}
     for name, other in (("step", "activity"), ("activity", "step")):
         if not _filled(table[name]):
