@@ -21,20 +21,14 @@ def write_log(path, rows):
     rng, row = np.random.default_rng(0), np.arange(rows)
     order, step = row // (STEPS * BOOKINGS), row // BOOKINGS
     machine = rng.integers(MACHINES, size=rows)[step]
-    start = (
-        order * (730 * 86_400 // (order[-1] + 1))
-        + row % (STEPS * BOOKINGS) * 9000
-        + rng.integers(3000, size=rows)
-    )
+    start = order * (730 * 86_400 // (order[-1] + 1)) + row % (STEPS * BOOKINGS) * 9000 + rng.integers(3000, size=rows)
     times = (
         np.datetime_as_string(np.datetime64("2027-01-04T00:00:00") + seconds).tolist()
         for seconds in (start, start + rng.integers(600, 6000, rows))
     )
     with path.open("w", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(
-            ["Case ID", "Activity", "Resource", "Start Timestamp", "Complete Timestamp", "Part", "Qty"]
-        )
+        writer.writerow(["Case ID", "Activity", "Resource", "Start Timestamp", "Complete Timestamp", "Part", "Qty"])
         for job, at, begins, ends in zip(order.tolist(), machine.tolist(), *times, strict=True):
             writer.writerow(
                 [

@@ -83,9 +83,7 @@ def measure(seed, orders, earlier, updates):
     found = compare(weeks.later, policies, weeks.measure)
     found.costs.update({"best rule": found.costs[found.best_rule], "tuned atc": tuned_atc(weeks.later)})
     print(f"seed {seed}: best rule {found.best_rule}, {found.independent:.0f} independent episodes")
-    for method, rival in product(
-        ("log only", "default mix"), ("plant", "cloning", "fifo", "best rule", "tuned atc")
-    ):
+    for method, rival in product(("log only", "default mix"), ("plant", "cloning", "fifo", "best rule", "tuned atc")):
         print(f"  {method} against {rival}: {found.change(method, rival)}", flush=True)
     return {name: costs.mean() for name, costs in found.costs.items()}
 
@@ -98,9 +96,7 @@ def main():
     parser.add_argument("--updates", type=int, default=UPDATES)
     options = parser.parse_args()
     runs = [measure(seed, options.orders, options.earlier, options.updates) for seed in options.seeds]
-    print(
-        "Weighted tardiness per order in minutes, by seed; and the mean change against the logged dispatcher"
-    )
+    print("Weighted tardiness per order in minutes, by seed; and the mean change against the logged dispatcher")
     for name in ("plant", "fifo", "cloning", "log only", "default mix", "best rule", "tuned atc", "shipped"):
         mean = 100 * np.mean([run[name] / run["plant"] - 1 for run in runs])
         print(f"{name:12}", *(f"{run[name]:8.0f}" for run in runs), f"{mean:+7.1f}%")

@@ -36,9 +36,7 @@ CLOSING_HOURS = (15, 23, 23, 23, 15, 15, 15, 15)
 def invented_shop(rng, parts):
     def options(activity):
         stations, minutes = WORK[activity]
-        return dict.fromkeys(
-            stations, minutes if activity == "Packing" else int(minutes * rng.lognormal(0, 0.55))
-        )
+        return dict.fromkeys(stations, minutes if activity == "Packing" else int(minutes * rng.lognormal(0, 0.55)))
 
     return Shop.from_jobs(
         [[options(activity) for activity in ROUTES[part]] for part in parts],

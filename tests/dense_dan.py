@@ -56,9 +56,7 @@ class DenseDanBody(DanBody):
         eligible = torch.zeros(len(states), most, int(slot.max()) + 1)
         eligible[pairs.owner, machine, slot] = 1
         both = (eligible[:, :, None] * eligible[:, None]).flatten(1, 2)
-        slot_row = torch.zeros(len(states), eligible.shape[2], dtype=torch.long).index_put(
-            (pairs.owner, slot), row
-        )
+        slot_row = torch.zeros(len(states), eligible.shape[2], dtype=torch.long).index_put((pairs.owner, slot), row)
 
         operations, machines = (
             operations[..., : columns.OPERATION_FEATURES],
@@ -66,9 +64,7 @@ class DenseDanBody(DanBody):
         )
         layers = (self.first_operations, self.first_machines), (self.second_operations, self.second_machines)
         for index, (among_operations, among_machines) in enumerate(layers):
-            edges = (both @ operations[torch.arange(len(states))[:, None], slot_row]).unflatten(
-                1, (most, most)
-            )
+            edges = (both @ operations[torch.arange(len(states))[:, None], slot_row]).unflatten(1, (most, most))
             outputs = (
                 [operation_head(among_operations, head, operations, chain) for head in range(4)],
                 [machine_head(among_machines, head, machines, edges, links) for head in range(4)],

@@ -16,9 +16,7 @@ def random_shop(seed, jobs=6, machines=4, steps=5, longest=20, **fields):
         eligible = rng.choice(machines, rng.integers(1, most + 1), replace=False)
         return {int(m): int(rng.integers(1, longest + 1)) * int(rng.random() > 0.15) for m in eligible}
 
-    routes = [
-        [operation() for _ in range(rng.integers(1, steps + 1))] for _ in range(rng.integers(1, jobs + 1))
-    ]
+    routes = [[operation() for _ in range(rng.integers(1, steps + 1))] for _ in range(rng.integers(1, jobs + 1))]
     return Shop.from_jobs(routes, machines=machines, **fields)
 
 
@@ -32,9 +30,7 @@ def random_plant(seed, **sizes):
     def calendar():
         opens, length = rng.integers(0, 1440), rng.integers(200, 1000)
         days = [(day * 1440 + opens, day * 1440 + opens + length) for day in range(rng.choice([0, 5, 7]))]
-        repairs = [
-            (start, start + rng.integers(1, 900)) for start in rng.integers(-500, 3000, rng.integers(3))
-        ]
+        repairs = [(start, start + rng.integers(1, 900)) for start in rng.integers(-500, 3000, rng.integers(3))]
         return Calendar(weekly(days, MINUTES_PER_WEEK), tuple(repairs))
 
     return Shop(

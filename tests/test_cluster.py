@@ -21,9 +21,7 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 @contextmanager
 def dask(folder, *arguments):
     command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
-    with subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             yield process
         finally:
@@ -89,10 +87,7 @@ def test_a_study_gives_the_same_table_and_its_driver_keeps_the_runs(losing_a_wor
     )
     assert there["data-size"].scores == here["data-size"].scores
     there, here = (
-        {
-            path.name: json.loads(path.read_text())["outcome"]["final_gap"]
-            for path in (tmp_path / name).glob("runs/*")
-        }
+        {path.name: json.loads(path.read_text())["outcome"]["final_gap"] for path in (tmp_path / name).glob("runs/*")}
         for name in places
     )
     assert len(there) == 4 and there == here

@@ -32,9 +32,7 @@ def test_an_episode_worked_out_by_hand():
 @pytest.mark.parametrize("potential", ["shop-bound", "job-bound", "partial-makespan", "tardiness"])
 def test_rewards_sum_to_the_first_potential_minus_the_objective(potential):
     options = (
-        {"objective": potential}
-        if potential == "tardiness"
-        else {"objective": "makespan", "potential": potential}
+        {"objective": potential} if potential == "tardiness" else {"objective": "makespan", "potential": potential}
     )
     for seed in range(12):
         shop = random_plant(seed) if seed % 2 or potential == "tardiness" else random_shop(seed)

@@ -72,9 +72,7 @@ def collect(
 
     given = [_decisions(shops[0], each, reading) for each in plans]
     per_task = max(DECISIONS_PER_TASK // (shops[0].operations * max(sum(amounts.values()), 1)), 1)
-    tasks = [
-        list(enumerate(shops[first : first + per_task], first)) for first in range(0, len(shops), per_task)
-    ]
+    tasks = [list(enumerate(shops[first : first + per_task], first)) for first in range(0, len(shops), per_task)]
     made = {}
     # Only the genetic algorithm and large shops spend their time outside the interpreter's lock.
     lengthy = len(tasks) > 8 and shops[0].operations < 1000
@@ -103,14 +101,10 @@ def _schedules(
     for index, shop in shops:
         distinct = {decisions.astype(np.int32).tobytes(): "plan" for decisions in given}
         for name, amount in amounts.items():
-            request = Request(
-                shop, amount, objective, float(window), stream(seed, index, list(SOURCES).index(name))
-            )
+            request = Request(shop, amount, objective, float(window), stream(seed, index, list(SOURCES).index(name)))
             for decisions in SOURCES[name].make(request):
                 distinct.setdefault(decisions.astype(np.int32).tobytes(), name)
-        rows.append(
-            (np.frombuffer(b"".join(distinct), np.int32).reshape(len(distinct), -1), tuple(distinct.values()))
-        )
+        rows.append((np.frombuffer(b"".join(distinct), np.int32).reshape(len(distinct), -1), tuple(distinct.values())))
     return rows
 
 
@@ -120,12 +114,10 @@ def _listed(given: Any) -> list[Any]:
 
 def _amounts(source: str | Sequence[str] | Mapping[str, int], schedules: int | None) -> dict[str, int]:
     entries = (
-        [f"{name}:{amount}" for name, amount in source.items()]
-        if isinstance(source, Mapping)
-        else _listed(source)
+        [f"{name}:{amount}" for name, amount in source.items()] if isinstance(source, Mapping) else _listed(source)
     )
     amounts = {}
-    for entry in (part for entry in entries for part in entry.replace("+", ",").split(",")):
+    for entry in filter(None, ",".join(entries).replace("+", ",").split(",")):
         name, _, amount = entry.strip().partition(":")
         if name not in SOURCES:
             raise unknown_name("source", name, SOURCES)

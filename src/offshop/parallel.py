@@ -10,7 +10,8 @@ from offshop.search.budget import usable_cores
 from offshop.shop import InputError
 from offshop.shop.errors import require_extra, require_range
 
-Task, Outcome = TypeVar("Task"), TypeVar("Outcome")
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
 
 
 def finished(
@@ -49,17 +50,13 @@ def finished(
             threads.shutdown(cancel_futures=True)
 
 
-def _from_pool(
-    pool: Executor, work: Callable[[Task], Outcome], tasks: Sequence[Task]
-) -> Iterator[tuple[int, Outcome]]:
+def _from_pool(pool: Executor, work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> Iterator[tuple[int, Outcome]]:
     futures = {pool.submit(work, task): index for index, task in enumerate(tasks)}
     for future in as_completed(futures):
         yield futures[future], future.result()
 
 
-def _on_cluster(
-    work: Callable[[Task], Outcome], tasks: Sequence[Task], address: str
-) -> Iterator[tuple[int, Outcome]]:
+def _on_cluster(work: Callable[[Task], Outcome], tasks: Sequence[Task], address: str) -> Iterator[tuple[int, Outcome]]:
     """The scheduler runs a lost worker's tasks again elsewhere."""
     require_extra("distributed", "cluster", "a Dask cluster")
     import distributed

@@ -22,10 +22,7 @@ THREE_JOBS = Shop.from_jobs([[{0: 1}], [{0: 2}], [{0: 3}]])
 
 
 def made(source, shop, count):
-    return [
-        tuple(each.tolist())
-        for each in SOURCES[source].make(Request(shop, count, "makespan", 0.0, stream(0)))
-    ]
+    return [tuple(each.tolist()) for each in SOURCES[source].make(Request(shop, count, "makespan", 0.0, stream(0)))]
 
 
 @pytest.mark.parametrize("source", SOURCES)
@@ -50,13 +47,9 @@ def test_the_rules_are_four_for_the_job_by_four_for_the_machine():
 
 def test_noise_leaves_the_rules_now_and_then():
     noisy = made("noisy-rules", THREE_JOBS, 640)
-    share = np.mean(
-        [ours == plain for ours, plain in zip(noisy, made("rules", THREE_JOBS, 640), strict=True)]
-    )
+    share = np.mean([ours == plain for ours, plain in zip(noisy, made("rules", THREE_JOBS, 640), strict=True)])
     # Two choices, among three and two candidates, at noise 0.1 and 0.2.
-    assert share == pytest.approx(
-        np.mean([(1 - 2 * noise / 3) * (1 - noise / 2) for noise in (0.1, 0.2)]), abs=0.05
-    )
+    assert share == pytest.approx(np.mean([(1 - 2 * noise / 3) * (1 - noise / 2) for noise in (0.1, 0.2)]), abs=0.05)
 
 
 def test_the_genetic_algorithm_beats_random_schedules():

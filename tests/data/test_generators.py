@@ -42,9 +42,7 @@ def test_sd2_durations_are_independent():
 def test_shops_have_the_size_asked_for_and_depend_on_seed_and_index_alone(kind, size):
     shops = generate(kind, *size, count=6, seed=3)
     assert {(shop.jobs, shop.machines) for shop in shops} == {size}
-    np.testing.assert_array_equal(
-        generate(kind, *size, 2, seed=3)[1].option_duration, shops[1].option_duration
-    )
+    np.testing.assert_array_equal(generate(kind, *size, 2, seed=3)[1].option_duration, shops[1].option_duration)
 
 
 def test_other_seeds_and_further_keys_give_other_shops():

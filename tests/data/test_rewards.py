@@ -18,9 +18,7 @@ def rewards(trace):
 @pytest.fixture(scope="module")
 def traces():
     (log,) = collect(generate("sd1"), schedules=2, window=0).logs
-    return [
-        compact_trace(log.shop, decisions, Process("makespan", 0, "job-bound")) for decisions in log.decisions
-    ]
+    return [compact_trace(log.shop, decisions, Process("makespan", 0, "job-bound")) for decisions in log.decisions]
 
 
 @pytest.mark.parametrize(
@@ -47,9 +45,7 @@ def test_rewards_sum_to_the_first_potential_minus_the_objective(replay, potentia
             trace = replay(shop, decisions, Process(objective, window, potential))
             cost = timed(shop, decisions).cost(objective)[0]
             cost /= shop.weight.mean() if objective == "tardiness" else 1
-            assert rewards(trace).sum() * trace.unit == pytest.approx(
-                trace.visits["potential"][0] - cost, abs=1e-6
-            )
+            assert rewards(trace).sum() * trace.unit == pytest.approx(trace.visits["potential"][0] - cost, abs=1e-6)
             with_choices += len(trace.visits) > 2
     assert with_choices > 10
 
@@ -77,6 +73,4 @@ def test_early_endings_cut_all_of_a_shops_episodes_at_one_geometric_step(traces)
     assert np.mean(cuts) == pytest.approx(10, abs=1.5)
     short = Transitions.join(ended[:1])
     np.testing.assert_array_equal(short.reward, rewards(traces[0])[: len(short)])
-    assert short.left[-1] == 1 and [len(table) for table in short.tables] == [
-        first[-1] for first in short.first_row
-    ]
+    assert short.left[-1] == 1 and [len(table) for table in short.tables] == [first[-1] for first in short.first_row]

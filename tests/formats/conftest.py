@@ -53,10 +53,7 @@ def meaning():
                 if (ticks := shop.setups[table, before, after])
             },
             "calendars": [
-                [
-                    [tuple(map(units, span)) for span in spans]
-                    for spans in (calendar.shifts, calendar.downtime)
-                ]
+                [[tuple(map(units, span)) for span in spans] for spans in (calendar.shifts, calendar.downtime)]
                 for calendar in shop.calendars
                 if shop.has_calendars
             ],

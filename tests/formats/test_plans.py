@@ -70,9 +70,7 @@ def test_rows_are_in_time_order_with_stations(plan):
 
 
 def test_more_work_than_stations_is_an_overlap(plan):
-    assert [found.kind for found in check(OVENS, plan("1,1,Oven,0,4|2,1,Oven,1,5|3,1,Oven,3,7"))] == [
-        "overlap"
-    ]
+    assert [found.kind for found in check(OVENS, plan("1,1,Oven,0,4|2,1,Oven,1,5|3,1,Oven,3,7"))] == ["overlap"]
 
 
 def test_stations_are_chosen_so_that_setups_fit(plan):

@@ -23,8 +23,9 @@ ONE = f"{HEAD}|A,1,M,60"
     "content",
     [
         f"{HEAD}\n007,20,Fräse,2.5\n007,10,Säge,90\n",
-        "Week 9, draft\n\nOrder No.;Op;Work Center;Run time\r\n"
-        "007;20;Fräse;2,5\r\n;;;\r\n007;10;Säge;1,5h".encode("cp1252"),
+        "Week 9, draft\n\nOrder No.;Op;Work Center;Run time\r\n007;20;Fräse;2,5\r\n;;;\r\n007;10;Säge;1,5h".encode(
+            "cp1252"
+        ),
         "JOB\tStep\tResource\tDuration (s)\n 007 \t20\tFräse\t150\n007\t10\tSäge\t01:30".encode("utf-16"),
         f'\ufeff{HEAD},\n="007",20,"Fräse","2,5",\n{HEAD},\n007,10,Sa\u0308ge,90,',
     ],
@@ -54,9 +55,7 @@ def test_groups_and_capacities_become_options(folder):
 
 
 def test_a_dated_shop_begins_at_its_start_or_earliest_release(folder):
-    jobs = (
-        "job,release,due,weight|A,2027-03-01 07:00,2027-03-01,2.5|B,2027-03-01 09:00,2027-03-01 07:30,|C,,,"
-    )
+    jobs = "job,release,due,weight|A,2027-03-01 07:00,2027-03-01,2.5|B,2027-03-01 09:00,2027-03-01 07:30,|C,,,"
     path = folder(operations=f"{ONE}|B,1,M,5|C,1,M,5", jobs=jobs)
     shop = read(path, start=MONDAY)
     assert shop.release.tolist() == [0, 60, 0]
@@ -72,9 +71,7 @@ def test_due_dates_may_be_negative_and_stand_beside_the_operations(folder):
 def test_shifts_and_downtime_count_from_the_start(folder):
     shifts = "machine,day,from,to|,Mon-Tue,08:00,15:00|N,Sun,22:00,09:00"
     downtime = "machine,start,end|,2027-03-02,2027-03-02|M,2027-03-02 23:00,2027-03-03 01:00"
-    day, night = read(
-        folder(operations=f"{ONE}|A,2,N,5", shifts=shifts, downtime=downtime), start=MONDAY
-    ).calendars
+    day, night = read(folder(operations=f"{ONE}|A,2,N,5", shifts=shifts, downtime=downtime), start=MONDAY).calendars
     assert day.shifts == ((0, 420), (1440, 1860))
     assert night.shifts == ((0, 60), (10080 - 600, 10080))
     assert (day.downtime, night.downtime) == (((960, 2460),), ((960, 2400),))
@@ -102,9 +99,7 @@ def test_ambiguous_dates_and_numbers_need_their_option(saved):
 
 
 def test_other_cells_of_a_column_settle_it(saved):
-    shop = read(
-        saved("job;step;machine;duration;due\nA;1;M;1.250;03/04/2027\nB;1;M;0,5;13/04/2027"), start=MONDAY
-    )
+    shop = read(saved("job;step;machine;duration;due\nA;1;M;1.250;03/04/2027\nB;1;M;0,5;13/04/2027"), start=MONDAY)
     assert (shop.clock.units(shop.shortest[0]), shop.clock.text(shop.due[0])) == (1250, "2027-04-04 00:00")
 
 
@@ -141,9 +136,7 @@ def test_without_a_start_or_a_release_dates_are_refused(folder):
 
 
 def test_all_faults_are_reported_at_once(folder):
-    path = folder(
-        operations=f"{HEAD}|A,x,M,1|,2,M,soon", jobs="job,weight|A,-1", shifts="day,from,to|Mun,6,25:00"
-    )
+    path = folder(operations=f"{HEAD}|A,x,M,1|,2,M,soon", jobs="job,weight|A,-1", shifts="day,from,to|Mun,6,25:00")
     with pytest.raises(InputError, match="6 faults") as error:
         read(path, start=MONDAY)
     for place in (
@@ -251,13 +244,9 @@ def test_random_cells_give_a_shop_or_an_input_error():
     odd = ["", "-1", "0", "1e99", "9" * 40, "1,234", "0.0001", "99999999999", "25:00", "24:00",
            "²", "٣", "Turning", "9999-12-31", "9999-12-31 24:00", "0001-01-01", "1/2/27",
            "Sun", "1.h", ",h", None, float("inf")]  # fmt: skip
-    tables = {
-        path.stem: pd.read_csv(path, dtype=str).head(12).to_dict("list") for path in EXAMPLE.glob("*.csv")
-    }
+    tables = {path.stem: pd.read_csv(path, dtype=str).head(12).to_dict("list") for path in EXAMPLE.glob("*.csv")}
     for _ in range(200):
-        damaged = {
-            name: {header: list(cells) for header, cells in tables[name].items()} for name in sorted(tables)
-        }
+        damaged = {name: {header: list(cells) for header, cells in tables[name].items()} for name in sorted(tables)}
         for _ in range(2):
             cells = rng.choice(list(rng.choice(list(damaged.values())).values()))
             cells[rng.randrange(len(cells))] = rng.choice(odd)

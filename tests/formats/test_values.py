@@ -19,9 +19,7 @@ def test_spellings_of_ninety_minutes(value):
     assert parse_duration(CLOCK, value) == 90
 
 
-@pytest.mark.parametrize(
-    "value", ["-5", "-1h", "soon", "1:75", "3 weeks", "", "1e50", "1.2.3", timedelta(hours=-1)]
-)
+@pytest.mark.parametrize("value", ["-5", "-1h", "soon", "1:75", "3 weeks", "", "1e50", "1.2.3", timedelta(hours=-1)])
 def test_what_is_not_a_duration(value):
     with pytest.raises(InputError):
         parse_duration(CLOCK, value)

@@ -64,18 +64,14 @@ def unseen():
 
 
 @every_pair
-def test_it_closes_most_of_the_distance_from_random_schedules_to_the_best_of_them(
-    learned, unseen, name, encoder
-):
+def test_it_closes_most_of_the_distance_from_random_schedules_to_the_best_of_them(learned, unseen, name, encoder):
     assert share_closed(learned(name, encoder), *unseen) > 0.7
 
 
 @every_pair
 def test_it_did_not_start_that_well(unseen, name, encoder):
     torch.manual_seed(SEED)
-    untrained = ALGORITHMS[name](
-        configure({"algorithm": name, "encoder": encoder, "window": 0}, {}), ENCODERS[encoder]
-    )
+    untrained = ALGORITHMS[name](configure({"algorithm": name, "encoder": encoder, "window": 0}, {}), ENCODERS[encoder])
     assert share_closed(untrained.policy(), *unseen) < 0.4
 
 
@@ -88,8 +84,7 @@ def test_its_policy_saves_loads_and_solves(learned, unseen, tmp_path, name, enco
     assert loaded.training["learned_from"] == ("logged schedules" if name in OFFLINE else "the simulator")
     for samples in (1, 3):
         first, second = (
-            offshop.solve(shop, method="policy", policy=each, samples=samples).schedule
-            for each in (policy, loaded)
+            offshop.solve(shop, method="policy", policy=each, samples=samples).schedule for each in (policy, loaded)
         )
         assert not violations(second)
         np.testing.assert_array_equal(first.start, second.start)

@@ -20,9 +20,7 @@ PUBLISHED = Process("makespan", 0, "job-bound")
 @pytest.mark.parametrize("kind", ["fjsp", "jsp"])
 def test_features_and_rewards_match_the_published_environment(shared, kind):
     trace = json.loads((shared / "design" / f"dan-trace-{kind}.json").read_text())
-    shop = Shop.from_jobs(
-        [[{int(m) - 1: p for m, p in step.items()} for step in job] for job in trace["jobs"]]
-    )
+    shop = Shop.from_jobs([[{int(m) - 1: p for m, p in step.items()} for step in job] for job in trace["jobs"]])
     floor, state, space, tables = (
         floor_of(shop),
         dan_state(shop),

@@ -68,9 +68,7 @@ def test_advantage_weights_are_capped_at_100():
 
 def test_the_surrogate_clips_only_what_would_gain():
     ratio, advantage = torch.tensor([1.5, 1.5, 0.5, 0.5]), torch.tensor([1.0, -1, 1, -1])
-    assert losses.clipped_surrogate(ratio.log(), advantage, 0.2) == pytest.approx(
-        -(1.2 - 1.5 + 0.5 - 0.8) / 4
-    )
+    assert losses.clipped_surrogate(ratio.log(), advantage, 0.2) == pytest.approx(-(1.2 - 1.5 + 0.5 - 0.8) / 4)
 
 
 def test_standardising_keeps_groups_apart():

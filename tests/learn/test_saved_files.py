@@ -42,9 +42,7 @@ def kinds(data, learner):
     return {
         "dataset": Kind(storage, offshop.Dataset(data.logs[:2], origin=data.origin).save, load_dataset),
         "policy": Kind(policy_module, policy.save, lambda path: offshop.Policy.load(path)._checksum()),
-        "checkpoint": Kind(
-            checkpoint, lambda path: checkpoint.save_checkpoint(path, algorithm, run), load_checkpoint
-        ),
+        "checkpoint": Kind(checkpoint, lambda path: checkpoint.save_checkpoint(path, algorithm, run), load_checkpoint),
     }
 
 
@@ -74,9 +72,7 @@ def test_a_flipped_bit_is_refused_or_changes_nothing(kinds, tmp_path, name):
     assert refused > 40
 
 
-@pytest.mark.parametrize(
-    ("name", "other"), [(name, other) for name in KINDS for other in KINDS if name != other]
-)
+@pytest.mark.parametrize(("name", "other"), [(name, other) for name in KINDS for other in KINDS if name != other])
 def test_a_file_of_another_kind_is_refused(kinds, tmp_path, name, other):
     kinds[other].save(tmp_path / "saved")
     message = "damaged" if "dataset" in (name, other) else f"holds an offshop {other}, not an offshop {name}"

@@ -54,9 +54,7 @@ def test_a_resumed_run_equals_an_unbroken_one_across_chunks(data, brief, tmp_pat
     whole = offshop.train(source, out=tmp_path / "whole", **settings)
     for update in (6, 11):
         with pytest.raises(KeyboardInterrupt):
-            offshop.train(
-                source, out=tmp_path / "broken", resume=True, progress=interrupt_at(update), **settings
-            )
+            offshop.train(source, out=tmp_path / "broken", resume=True, progress=interrupt_at(update), **settings)
     numbers = []
     resumed = offshop.train(
         source,
@@ -92,9 +90,7 @@ def test_a_checkpoint_of_another_run_is_refused(data, brief, tmp_path):
     with pytest.raises(InputError, match="another run, in which seed was 0"):
         offshop.train(data, out=tmp_path / "p", resume=True, seed=1, **brief)
     with pytest.raises(InputError, match="another run, in which data was"):
-        offshop.train(
-            offshop.Dataset(data.logs[1:], origin=data.origin), out=tmp_path / "p", resume=True, **brief
-        )
+        offshop.train(offshop.Dataset(data.logs[1:], origin=data.origin), out=tmp_path / "p", resume=True, **brief)
 
 
 @pytest.mark.parametrize(("keep", "kept"), [("best", 1), ("last", 2)])

@@ -34,9 +34,7 @@ def replay(history, episode=0):
 def machine_orders(schedule):
     shop, orders = schedule.shop, {}
     for operation in schedule.order():
-        orders.setdefault(shop.machine_name(schedule.machine[operation]), []).append(
-            shop.operation_name(operation)
-        )
+        orders.setdefault(shop.machine_name(schedule.machine[operation]), []).append(shop.operation_name(operation))
     return orders
 
 
@@ -198,9 +196,7 @@ def test_plain_numbers_are_kept_exactly(log_file, tmp_path):
 
 
 def test_a_workbook_and_a_frame_read_as_the_csv_does(log_file, tmp_path):
-    frame = pd.read_csv(log_file(*TWO_ORDERS), parse_dates=["start", "end"]).rename(
-        columns={"resource": "Cell"}
-    )
+    frame = pd.read_csv(log_file(*TWO_ORDERS), parse_dates=["start", "end"]).rename(columns={"resource": "Cell"})
     frame.to_excel(tmp_path / "log.xlsx", index=False)
     for source in (frame, tmp_path / "log.xlsx"):
         shop = offshop.history(source, columns={"Cell": "machine"}).shop
@@ -240,9 +236,7 @@ def test_the_example_shows_the_plant_that_made_it(imported):
     folder, history = imported
     assert history.audit["capacities"] == {"Inspection": 2}
     week = [
-        (row["day"], row["from"], row["to"])
-        for row in table(folder / "shifts.csv")
-        if row["machine"] == "Grinder 5"
+        (row["day"], row["from"], row["to"]) for row in table(folder / "shifts.csv") if row["machine"] == "Grinder 5"
     ]
     assert week == [(day, "07:00", "15:00") for day in ("Mon", "Tue", "Wed", "Thu", "Sun")]
     assert routes(offshop.read(folder)) == routes(history.shop)

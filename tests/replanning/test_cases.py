@@ -71,9 +71,7 @@ def test_running_work_resumes_after_a_breakdown_that_overlaps_a_break(now, repor
         "shifts": table("day from to", ("daily", "08:00", "12:00"), ("daily", "12:30", "16:00")),
         "downtime": table("machine start end", ("M", monday("11:30"), monday("13:00"))),
     }
-    old = planned(
-        ("A", 1, "M", monday("11:00"), monday("13:30")), ("A", 2, "N", monday("13:30"), monday("14:00"))
-    )
+    old = planned(("A", 1, "M", monday("11:00"), monday("13:30")), ("A", 2, "N", monday("13:30"), monday("14:00")))
     progress = table("job step machine start", ("A", 1, "M", monday("11:00"))) if reported else None
     result = replan(shop, old, now=monday(now), progress=progress, **QUICK)
     # 30 minutes before the breakdown, and 90 after it.
@@ -110,9 +108,7 @@ def test_a_dropped_order_moves_only_what_gains():
 
 def test_a_setup_under_way_is_not_begun_again():
     shop = {
-        "operations": table(
-            "job step machine duration family", ("A", 1, "M", 10, "x"), ("B", 1, "M", 10, "y")
-        ),
+        "operations": table("job step machine duration family", ("A", 1, "M", 10, "x"), ("B", 1, "M", 10, "y")),
         "setups": table("from to duration", ("x", "y", 20)),
     }
     old = planned(("A", 1, "M", 0, 10), ("B", 1, "M", 30, 40)) | {"setup_start": [0, 10]}

@@ -21,9 +21,7 @@ def under_way(seed):
 
 
 def again(shop, old, now, **options):
-    return replan(
-        shop, old, now=now, threads=1, **(options if "rule" in options else {"iterations": 200, **options})
-    )
+    return replan(shop, old, now=now, threads=1, **(options if "rule" in options else {"iterations": 200, **options}))
 
 
 def broken(shop, now):
@@ -33,9 +31,7 @@ def broken(shop, now):
 
 
 def same(old, new, which):
-    return all(
-        (getattr(old, name) == getattr(new, name))[which].all() for name in ("machine", "start", "end")
-    )
+    return all((getattr(old, name) == getattr(new, name))[which].all() for name in ("machine", "start", "end"))
 
 
 @pytest.mark.parametrize("objective", ["makespan", "tardiness"])

@@ -27,9 +27,7 @@ def plant():
         family=np.array([0, -1, 1, -1, -1]),
         setups=np.array([[[0, 30], [45, 0]]]),
         calendars=(day_shift, Calendar(), Calendar()),
-        labels=Labels(
-            ("A", "B", "C"), ("10", "20", "10", "20", "10"), ("Saw", "Mill", "Mill"), ("oak", "ash")
-        ),
+        labels=Labels(("A", "B", "C"), ("10", "20", "10", "20", "10"), ("Saw", "Mill", "Mill"), ("oak", "ash")),
         clock=Clock(1, datetime(2027, 3, 29, 8)),
     )
     start, end = np.array([0, 120, 150, 1530, 240]), np.array([120, 360, 1530, 1590, 240])

@@ -37,13 +37,9 @@ def job_orders(left):
 
 
 def brute_force(shop, objective):
-    orders = [
-        np.argsort(np.argsort(jobs, kind="stable")) for jobs in job_orders(np.diff(shop.first_operation))
-    ]
+    orders = [np.argsort(np.argsort(jobs, kind="stable")) for jobs in job_orders(np.diff(shop.first_operation))]
     choices = product(*map(range, shop.first_option[:-1], shop.first_option[1:]))
-    return min(
-        timed(shop, np.array(options)[order]).cost(objective) for options in choices for order in orders
-    )
+    return min(timed(shop, np.array(options)[order]).cost(objective) for options in choices for order in orders)
 
 
 def mostly_instant(shop):

@@ -40,13 +40,7 @@ def performed(monkeypatch):
     def perform(run):
         listed.append(run)
         settings, suites = run.settings, run.tests.suites if run.tests else ()
-        gap = (
-            10
-            + settings["seed"]
-            + 5 * (settings.get("delay") == 1)
-            + len(settings["algorithm"])
-            - len("cdqac")
-        )
+        gap = 10 + settings["seed"] + 5 * (settings.get("delay") == 1) + len(settings["algorithm"]) - len("cdqac")
         rate = settings.get("actor_rate") or settings.get("critic_rate") or settings["rate"]
         return {
             "best_gap": rate if settings["algorithm"] == "bc" else -rate,

@@ -30,9 +30,9 @@ def test_all_studies_share_their_runs_and_write_tables_and_figures(options, perf
         assert f"Published: {DESIGNS[name].finding}" in (options["out"] / f"{name}.md").read_text("utf-8")
     assert tables["coverage"].scores["rules", ""]["coverage"] == [1]
     assert tables["methods"].scores["ga", "best other method"] == tables["methods"].scores["ga", "bc"]
-    assert {
-        (each.source, each.settings["window"]) for each in performed if each.settings["algorithm"] == "ppo"
-    } == {(None, 0)}
+    assert {(each.source, each.settings["window"]) for each in performed if each.settings["algorithm"] == "ppo"} == {
+        (None, 0)
+    }
 
 
 def test_a_table_has_mean_spread_growth_and_the_published_figure(options, performed):
@@ -40,9 +40,7 @@ def test_a_table_has_mean_spread_growth_and_the_published_figure(options, perfor
     assert [(each.settings["jobs"], each.settings["delay"]) for each in performed] == [(20, 4), (20, 1)] * 2
     assert "| 20x10 | no-delay | 15.50 ± 0.71 | 7.75 ± 0.35 | 47.62 ± 6.73 | 112.80 |" in table.markdown()
     with (options["out"] / "ablation.csv").open() as file:
-        assert ["20x10", "no-delay", "greedy growth", "2", "47.62", "6.73", "112.80"] in list(
-            csv.reader(file)
-        )
+        assert ["20x10", "no-delay", "greedy growth", "2", "47.62", "6.73", "112.80"] in list(csv.reader(file))
 
 
 def test_an_interrupted_study_goes_on_from_its_finished_runs(options, performed):
@@ -69,9 +67,7 @@ def test_a_change_of_budget_or_of_test_shops_makes_new_runs(options, performed):
 def test_every_algorithm_is_tuned_alike_and_without_the_test_suites(options, performed):
     study("methods", sizes=["rules"], **options | {"tune": True, "seeds": 1})
     trials, final = performed[:18], {each.settings["algorithm"]: each.settings for each in performed[18:]}
-    assert {(each.tests, each.source, each.settings["seed"]) for each in trials} == {
-        (None, "random", tuning.SEED)
-    }
+    assert {(each.tests, each.source, each.settings["seed"]) for each in trials} == {(None, "random", tuning.SEED)}
     assert [each.settings["algorithm"] for each in trials] == [name for name in final for _ in range(3)]
     default = {each.settings["algorithm"]: each.settings for each in trials[::3]}
     assert final["bc"]["actor_rate"] == pytest.approx(default["bc"]["actor_rate"] / 3)
@@ -80,17 +76,12 @@ def test_every_algorithm_is_tuned_alike_and_without_the_test_suites(options, per
 
 
 def test_the_paper_preset_runs_the_published_size_untuned(options, performed):
-    study(
-        "online", preset="paper", seeds=1, **{name: options[name] for name in ("out", "instances", "workers")}
-    )
+    study("online", preset="paper", seeds=1, **{name: options[name] for name in ("out", "instances", "workers")})
     sizes = [
-        [each.settings[name] for name in ("encoder", "generator", "updates", "batch", "shops")]
-        for each in performed
+        [each.settings[name] for name in ("encoder", "generator", "updates", "batch", "shops")] for each in performed
     ]
     assert sizes == [
-        ["dan", generator, *length, 500]
-        for generator in ("sd1", "jsp")
-        for length in ((200_000, 256), (1000, 1024))
+        ["dan", generator, *length, 500] for generator in ("sd1", "jsp") for length in ((200_000, 256), (1000, 1024))
     ]
     assert performed[0].settings["actor_rate"] == 2e-5 and performed[0].budget.sampled_shops is None
 

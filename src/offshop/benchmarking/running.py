@@ -51,7 +51,11 @@ def bench(
     """
     require_range("every", every, 1, 10**6)
     sources = suite if isinstance(suite, Sequence) and not isinstance(suite, str | Suite) else [suite]
-    suites = [each for source in sources for each in ([source] if isinstance(source, Suite) else load_suites(source, bounds, reference))]
+    suites = [
+        each
+        for source in sources
+        for each in ([source] if isinstance(source, Suite) else load_suites(source, bounds, reference))
+    ]
     names = [name.strip() for entry in ([method] if isinstance(method, str) else method) for name in entry.split(",")]
     shared = {"threads": threads or (1 if workers and workers > 1 else None), "seed": seed}
     settings = {name: _settings(name, policy, samples, time) | shared for name in names}
@@ -64,13 +68,28 @@ def bench(
             outcomes = {}
             if not cluster:
                 _solve(options | _briefly(options), shops[0])
-            for index, outcome in finished(partial(_solve, options), shops, workers or (None if one_core else 1), cluster):
+            for index, outcome in finished(
+                partial(_solve, options), shops, workers or (None if one_core else 1), cluster
+            ):
                 outcomes[index] = outcome
                 progress(f"{name}, {label}", len(outcomes), len(shops), "")
             values, lows, seconds, optimal = zip(*(outcomes[index] for index in range(len(shops))), strict=True)
             known = None not in references
-            gaps = [100 * (value / base - 1) if base else 0.0 if value == 0 else math.inf for value, base in zip(values, references if known else lows, strict=True)]
-            rows.append(Row(name, label, len(shops), fmean(gaps), fmean(seconds), sum(optimal), reference if known else "lower bound"))
+            gaps = [
+                100 * (value / base - 1) if base else 0.0 if value == 0 else math.inf
+                for value, base in zip(values, references if known else lows, strict=True)
+            ]
+            rows.append(
+                Row(
+                    name,
+                    label,
+                    len(shops),
+                    fmean(gaps),
+                    fmean(seconds),
+                    sum(optimal),
+                    reference if known else "lower bound",
+                )
+            )
     return rows
 
 
@@ -83,7 +102,9 @@ def _settings(name: str, policy: Any, samples: int, time: float | None) -> dict[
     try:
         if kind == "policy":
             return {"method": kind, "policy": policy, "samples": int(amount or samples)}
-        return {"method": kind, "time": float(amount) if amount else time} | ({"policy": policy} if kind == "auto" else {})
+        return {"method": kind, "time": float(amount) if amount else time} | (
+            {"policy": policy} if kind == "auto" else {}
+        )
     except ValueError:
         raise InputError(f"method {name!r} needs a number after its colon") from None
 

@@ -29,7 +29,10 @@ def load_suites(source: PathLike, bounds: PathLike | None = None, reference: str
         groups = {"taillard": [taillard(name) for name in BEST_KNOWN]}
         known = {("", name): float(value) for name, value in BEST_KNOWN.items()}
     elif path.is_dir():
-        folders = [path, *sorted(inner for inner in path.iterdir() if inner.is_dir() and inner.name[0] != ".")]
+        folders = [
+            path,
+            *sorted(inner for inner in path.iterdir() if inner.is_dir() and inner.name[0] != "."),
+        ]
         groups = {folder.resolve().name: shops for folder in folders if (shops := _instances(folder))}
         near = (folder / "bounds.csv" for folder in (path, path.resolve().parent))
         bounds = bounds or next((file for file in near if file.is_file()), None)
@@ -43,7 +46,11 @@ def load_suites(source: PathLike, bounds: PathLike | None = None, reference: str
     elif reference != "best_known":
         raise InputError(f"the reference {reference} needs a table of bounds")
     return [
-        Suite(name, shops, [known.get((name, shop.name.lower()), known.get(("", shop.name.lower()))) for shop in shops])
+        Suite(
+            name,
+            shops,
+            [known.get((name, shop.name.lower()), known.get(("", shop.name.lower()))) for shop in shops],
+        )
         for name, shops in groups.items()
     ]
 

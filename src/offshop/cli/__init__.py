@@ -8,7 +8,18 @@ from cyclopts import App, CycloptsError, Parameter
 
 from offshop.shop import OffshopError
 
-COMMANDS = ("solve", "check", "replan", "collect", "train", "inspect", "bench", "study", "history", "backtest")
+COMMANDS = (
+    "solve",
+    "check",
+    "replan",
+    "collect",
+    "train",
+    "inspect",
+    "bench",
+    "study",
+    "history",
+    "backtest",
+)
 BAD_INPUT, INTERRUPTED = 2, 130
 
 

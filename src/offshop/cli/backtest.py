@@ -72,8 +72,6 @@ def _print(result: Backtest) -> None:
     )
     print(f"By the log's own times the plant had {found.really:,.1f}; its row differs by the model's error.")
     enough = found.independent >= LEAST_INDEPENDENT
-    print(
-        "Intervals are at 95%." if enough else "The later weeks are too few for intervals; use a longer log."
-    )
+    print("Intervals are at 95%." if enough else "The later weeks are too few for intervals; use a longer log.")
     print(*found.verdict(), sep="\n")
     print(f"saved results.csv, results.png and policy.safetensors in {result.out}")

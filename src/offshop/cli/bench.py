@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import offshop
 from offshop.cli.display import print_json, print_table, progress_bar
@@ -36,12 +37,25 @@ def bench(
         threads: For each shop.
         seed: For every random choice.
     """
-    options = {"policy": policy, "samples": samples, "time": time, "threads": threads, "seed": seed}
+    options: dict[str, Any] = {"policy": policy, "samples": samples, "time": time, "threads": threads, "seed": seed}
     options |= (workers or Workers()).keywords() | ({"method": method} if method else {})
     with progress_bar() as progress:
-        rows = offshop.bench([suite, *more], bounds=bounds, reference=reference, every=every, progress=progress, **options)
+        rows = offshop.bench(
+            [suite, *more], bounds=bounds, reference=reference, every=every, progress=progress, **options
+        )
     if json:
         print_json({"rows": [row._asdict() for row in rows]})
     else:
-        cells = [(row.suite, row.method, row.instances, f"{row.gap:.2f}", f"{row.seconds:.4f}", row.optimal, row.against) for row in rows]
+        cells = [
+            (
+                row.suite,
+                row.method,
+                row.instances,
+                f"{row.gap:.2f}",
+                f"{row.seconds:.4f}",
+                row.optimal,
+                row.against,
+            )
+            for row in rows
+        ]
         print_table(("suite", "method", "instances", "gap %", "seconds", "optimal", "against"), cells)

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import offshop
 from offshop.cli.display import print_json, progress_bar
@@ -38,9 +39,15 @@ def collect(
         machines: In each generated shop.
         count: Shops to generate. The default is 500.
     """
-    options = {"source": source, "schedules": schedules, "plan": plan, "objective": objective, "window": window}
+    options = {
+        "source": source,
+        "schedules": schedules,
+        "plan": plan,
+        "objective": objective,
+        "window": window,
+    }
     options |= {"generator": generator, "jobs": jobs, "machines": machines, "count": count}
-    given = {name: value for name, value in options.items() if value is not None}
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     given |= (reading or Reading()).keywords() | (workers or Workers()).keywords()
     with progress_bar() as progress:
         data = offshop.collect(list(shops) or None, out=out, seed=seed, progress=progress, **given)

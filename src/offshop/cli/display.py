@@ -40,7 +40,10 @@ def progress_bar() -> Iterator[Progress]:
 
     console, last_line = Console(stderr=True), time.monotonic()
     columns = *Bars.get_default_columns(), TextColumn("{task.fields[remark]}", markup=False)
-    with announcing_compilation(), Bars(*columns, console=console, transient=True, disable=not console.is_terminal) as bars:
+    with (
+        announcing_compilation(),
+        Bars(*columns, console=console, transient=True, disable=not console.is_terminal) as bars,
+    ):
         bar = bars.add_task("starting", total=None, remark="")
 
         def report(task: str, done: float, total: float, remark: str) -> None:

@@ -40,10 +40,12 @@ def train(
         device: auto takes CUDA where there is one. Otherwise cpu, cuda or cuda:N.
         resume: Go on from the checkpoint of an interrupted run, if there is one.
     """
-    settings = {"algorithm": algorithm, "encoder": encoder, "objective": objective, "preset": preset}
+    settings: dict[str, Any] = {"algorithm": algorithm, "encoder": encoder, "objective": objective, "preset": preset}
     settings |= {"updates": updates, "seed": seed, "start_from": start_from} | dict(map(_setting, set or ()))
     with progress_bar() as progress:
-        policy = offshop.train(data, config=config, device=device, out=out, resume=resume, progress=progress, **settings)
+        policy = offshop.train(
+            data, config=config, device=device, out=out, resume=resume, progress=progress, **settings
+        )
     run = policy.training
     if json:
         print_json(run | {"out": out})

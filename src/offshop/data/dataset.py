@@ -84,9 +84,7 @@ class Dataset:
         parts = [source if isinstance(source, Dataset) else read_dataset(source) for source in sources]
         if len(parts) == 1:
             return parts[0]
-        objective: Objective = (
-            "tardiness" if all(part.objective == "tardiness" for part in parts) else "makespan"
-        )
+        objective: Objective = "tardiness" if all(part.objective == "tardiness" for part in parts) else "makespan"
         return cls(
             [log for part in parts for log in part.logs],
             objective,

@@ -15,7 +15,7 @@ from offshop.shop.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_OPTIONS, MAX_S
 def generate(
     kind: str = "mix", jobs: int | None = None, machines: int | None = None, count: int = 1, seed: int = 0
 ) -> list[Shop]:
-    """`mix` and `plant` draw a size for each shop unless one is given; the other kinds default to 10 jobs and 5 machines."""
+    """`mix` and `plant` draw each shop's size unless one is given; the others default to 10 jobs, 5 machines."""
     if kind not in GENERATORS:
         raise unknown_name("generator", kind, GENERATORS)
     require_range("count", count, 1, 10**6)
@@ -31,9 +31,7 @@ def generate_one(kind: str, jobs: int | None, machines: int | None, keys: tuple[
     rng = np.random.default_rng([len(keys), *keys])
     if kind == "mix":
         machines = machines or int(rng.choice([4, 5, 5, 6, 6, 7, 8, 9, 10, 10, 12, 14]))
-        jobs = jobs or int(
-            np.clip(machines * 5 ** rng.uniform(-0.05, 1), 6, max(min(30, 220 // machines), 6))
-        )
+        jobs = jobs or int(np.clip(machines * 5 ** rng.uniform(-0.05, 1), 6, max(min(30, 220 // machines), 6)))
     if kind == "plant":
         machines, jobs = machines or int(rng.integers(4, 13)), jobs or int(rng.integers(12, 45))
     return GENERATORS[kind](rng, jobs or 10, machines or 5, "-".join(map(str, (kind, *keys))))
@@ -47,9 +45,7 @@ def jsp(rng: Generator, jobs: int, machines: int, name: str) -> Shop:
 def two_stage(rng: Generator, jobs: int, machines: int, name: str) -> Shop:
     """Each job visits the first half of the machines before the second."""
     half = machines // 2
-    return _job_shop(
-        rng, np.hstack((_routes(rng, jobs, half), half + _routes(rng, jobs, machines - half))), name
-    )
+    return _job_shop(rng, np.hstack((_routes(rng, jobs, half), half + _routes(rng, jobs, machines - half))), name)
 
 
 def multi_purpose(rng: Generator, jobs: int, machines: int, name: str, extra: float | None = None) -> Shop:
@@ -113,9 +109,7 @@ def _matrix(rng: Generator, operations: int, machines: int) -> np.ndarray:
     return rng.random((operations, machines))
 
 
-def _subsets(
-    rng: Generator, operations: int, machines: int, most: int, handicap: np.ndarray | int = 0
-) -> Bools:
+def _subsets(rng: Generator, operations: int, machines: int, most: int, handicap: np.ndarray | int = 0) -> Bools:
     ranks = (_matrix(rng, operations, machines) + handicap).argsort(axis=1).argsort(axis=1)
     return ranks < rng.integers(1, min(most, machines) + 1, (operations, 1))
 
@@ -128,6 +122,4 @@ def _job_shop(rng: Generator, routes: Ints, name: str) -> Shop:
 
 def _flexible(steps: Ints, eligible: Bools, durations: Ints, name: str) -> Shop:
     kept = np.broadcast_to(durations, eligible.shape)[eligible]
-    return Shop(
-        offsets(steps), offsets(eligible.sum(axis=1)), eligible.nonzero()[1], kept, eligible.shape[1], name
-    )
+    return Shop(offsets(steps), offsets(eligible.sum(axis=1)), eligible.nonzero()[1], kept, eligible.shape[1], name)

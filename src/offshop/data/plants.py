@@ -29,24 +29,18 @@ def plant(rng: Generator, jobs: int, machines: int, name: str, detailed: bool | 
     # Promises allow for the order's own work, and for part of the queue that the backlog causes.
     queue = span * (backlog + max(1 - backlog - arriving, 0)) * rng.uniform(0.5, 0.75)
     due = release + stretch * shop.job_work * rng.uniform(1.1, 1.7, jobs) + queue * rng.random(jobs)
-    shop = replace(
-        shop, release=release, due=due.astype(int), weight=rng.choice([1, 2, 4], jobs, p=[0.3, 0.5, 0.2])
-    )
+    shop = replace(shop, release=release, due=due.astype(int), weight=rng.choice([1, 2, 4], jobs, p=[0.3, 0.5, 0.2]))
     return shop if hours is None else replace(shop, calendars=_calendars(rng, hours[centre], span))
 
 
-def workload(
-    rng: Generator, jobs: int, machines: int, name: str, hours: Ints | None = None
-) -> tuple[Shop, Ints]:
+def workload(rng: Generator, jobs: int, machines: int, name: str, hours: Ints | None = None) -> tuple[Shop, Ints]:
     """A shop with no dates yet, and each machine's work centre. Centre 0 is the bottleneck."""
     centre = owners(offsets(rng.choice([1, 2, 3], machines, p=[0.6, 0.3, 0.1])))[:machines]
     size = np.bincount(centre)
     steps = np.clip(2 + rng.poisson(rng.gamma(4, (MEAN_STEPS - 2) / 4, jobs)), 2, 16)
     first_operation = offsets(steps)
     job = owners(first_operation)
-    visited = rng.choice(
-        len(size), len(job), p=(liking := size * rng.uniform(0.6, 1.4, len(size))) / liking.sum()
-    )
+    visited = rng.choice(len(size), len(job), p=(liking := size * rng.uniform(0.6, 1.4, len(size))) / liking.sum())
     visited[0] = 0
     # Orders drift through the centres in one direction, with detours.
     stage = rng.random(len(size))[visited] + rng.normal(0, 0.25, len(job))
@@ -80,9 +74,7 @@ def with_setups(rng: Generator, shop: Shop, centre: Ints) -> Shop:
     families, centres = int(rng.integers(3, 9)), centre[-1] + 1
     changes = (rng.random(centres) < 0.5) | (np.arange(centres) == 0)
     mean = shop.shortest.mean() * rng.uniform(0.15, 0.6, centres) * changes
-    setups = (
-        mean[:, None, None] * rng.uniform(0.5, 1.5, (centres, families, families)) * (1 - np.eye(families))
-    )
+    setups = mean[:, None, None] * rng.uniform(0.5, 1.5, (centres, families, families)) * (1 - np.eye(families))
     family = rng.integers(families, size=shop.jobs)[shop.operation_job]
     return replace(shop, family=family, setups=setups.astype(int), setup_table=centre)
 
@@ -92,7 +84,5 @@ def _calendars(rng: Generator, hours: Ints, span: float) -> tuple[Calendar, ...]
     for daily in hours:
         shifts = tuple((day * DAY + 360, day * DAY + 360 + 60 * daily) for day in range(5))
         repair = int(rng.uniform(0, span))
-        calendars.append(
-            Calendar(shifts, ((repair, repair + int(rng.uniform(2, 24) * 60)),) * (rng.random() < 0.2))
-        )
+        calendars.append(Calendar(shifts, ((repair, repair + int(rng.uniform(2, 24) * 60)),) * (rng.random() < 0.2)))
     return tuple(calendars)

@@ -21,7 +21,5 @@ def with_reward(trace: Trace, variant: str, shop_seed: tuple[int, int]) -> Trace
         last_step = np.random.default_rng([*shop_seed, 2]).geometric(ENDING_CHANCE)
         visits = visits[: np.searchsorted(visits["step"][:-1], last_step) + 1]
         rows = visits["rows"][:-1].sum(axis=0)
-        return Trace(
-            tuple(table[:count] for table, count in zip(trace.tables, rows, strict=False)), visits, trace.unit
-        )
+        return Trace(tuple(table[:count] for table, count in zip(trace.tables, rows, strict=False)), visits, trace.unit)
     return trace._replace(visits=visits)

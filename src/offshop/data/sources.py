@@ -35,13 +35,8 @@ def random(request: Request) -> Iterator[Ints]:
 def rules(request: Request, noises: tuple[float, ...] = (0.0,)) -> Iterator[Ints]:
     """By turns, each of four ways to pick the job with each of four to pick the machine."""
     shop = request.shop
-    job_rules = (
-        ("mwkr", "lwkr", "mor", "lor") if request.objective == "makespan" else ("atc", "edd", "spt", "fifo")
-    )
-    states = {
-        name: new_state(floor_of(shop), 128, PRIORITIES[name](shop), float(name == "fifo"))
-        for name in job_rules
-    }
+    job_rules = ("mwkr", "lwkr", "mor", "lor") if request.objective == "makespan" else ("atc", "edd", "spt", "fifo")
+    states = {name: new_state(floor_of(shop), 128, PRIORITIES[name](shop), float(name == "fifo")) for name in job_rules}
     variants = list(product(noises, range(len(MACHINE_RULES)), job_rules))
     for noise, machine_rule, name in islice(cycle(variants), request.schedules):
         choice = rule_choice(shop, name)._replace(noise=noise, machine_rule=machine_rule)
@@ -50,9 +45,7 @@ def rules(request: Request, noises: tuple[float, ...] = (0.0,)) -> Iterator[Ints
 
 def ga(request: Request) -> Iterator[Ints]:
     """The last population of the genetic algorithm, each member's decisions in the order of their starts."""
-    for member in evolve(request.shop, request.objective, request.stream, request.schedules)[
-        : request.schedules
-    ]:
+    for member in evolve(request.shop, request.objective, request.stream, request.schedules)[: request.schedules]:
         yield decisions_in_time_order(timed(request.shop, member))
 
 

@@ -50,9 +50,7 @@ class Transitions:
 
     @classmethod
     def join(cls, traces: Sequence[Trace]) -> "Transitions":
-        tables = tuple(
-            np.concatenate(parts) for parts in zip(*(trace.tables for trace in traces), strict=True)
-        )
+        tables = tuple(np.concatenate(parts) for parts in zip(*(trace.tables for trace in traces), strict=True))
         rows = np.concatenate([trace.visits["rows"][:-1] for trace in traces])
         return cls(
             tables,
@@ -68,9 +66,7 @@ class Transitions:
 
 def new_episode(decisions: np.ndarray, process: Process) -> Episode:
     visits = np.zeros(len(decisions) + 1, VISIT)
-    return Episode(
-        decisions.astype(np.int64), float(process.window), POTENTIALS.index(process.potential), visits
-    )
+    return Episode(decisions.astype(np.int64), float(process.window), POTENTIALS.index(process.potential), visits)
 
 
 def compact_trace(shop: Shop, decisions: np.ndarray, process: Process, for_critic: bool = True) -> Trace:

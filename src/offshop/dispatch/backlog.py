@@ -8,9 +8,8 @@ from offshop.dispatch.state import State
 from offshop.shop.arrays import Floats
 
 MOST_JOBS = 64  # that the critic sees, in the order of their due dates
-BACKLOG_FEATURES = (
-    "weight due_slack wide_due_slack is_late risk by_due by_density by_either late_work delay_by_due".split()
-)
+_SLACK = "weight due_slack wide_due_slack is_late risk"
+BACKLOG_FEATURES = f"{_SLACK} by_due by_density by_either late_work delay_by_due".split()
 
 
 @compiled

@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from offshop.dispatch.compiling import inlined
+from offshop.dispatch.compiling import inlined, signed
 
 Stream = NDArray[np.uint64]
 
 
 def stream(*keys: int) -> Stream:
-    return np.random.SeedSequence(keys).generate_state(1, np.uint64)
+    return np.random.SeedSequence(keys).generate_state(1, np.uint64).view(np.uint64)
 
 
 @inlined
@@ -18,7 +18,7 @@ def uniform(stream: Stream) -> float:
     bits = stream[0]
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return float(np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11))) * 2.0**-53
+    return float(signed((bits ^ (bits >> np.uint64(31))) >> np.uint64(11))) * 2.0**-53
 
 
 @inlined

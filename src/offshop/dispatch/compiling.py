@@ -1,6 +1,9 @@
 """How kernels are compiled, and the record layouts that they share with NumPy."""
 
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -11,13 +14,24 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Records = Any  # a structured array; compiled code reads its fields as attributes
 Record = Any  # one row of such an array
 
+# Gives an unsigned node or a constant the one type of all other integers, so that a callee is compiled once.
+signed = cast(Callable[[Any], int], np.int64)
+
 # Kernels allocate nothing, so reference counting (_nrt) is off: it would cost more than the work itself.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp", "nsz"}}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp", "nsz"}}
 
 
 def kernel(function: Function) -> Function:
     """An entry from Python: cached on disk, and free of the interpreter lock."""
-    return cast(Function, njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    # Numba names its cache after the function, and would miss an edit to a callee in another file.
+    function.__qualname__ += f"_{_digest('dispatch')}_{_digest(function.__module__.split('.')[1])}"
+    return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+@cache
+def _digest(package: str) -> str:
+    sources = (path.read_bytes() for path in sorted((Path(__file__).parents[1] / package).glob("*.py")))
+    return f"{zlib.crc32(b''.join(source for source in sources if b'dispatch.compiling' in source)):08x}"
 
 
 def compiled(function: Function) -> Function:

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from offshop.dispatch.candidates import find_candidates
-from offshop.dispatch.compiling import Records, compiled, inlined, kernel, layout, records
+from offshop.dispatch.compiling import Records, compiled, inlined, kernel, layout, records, signed
 from offshop.dispatch.floor import NEVER, Floor, floor_of
 from offshop.dispatch.network import Singles
 from offshop.dispatch.replaying import Episode, advance_to_choice
@@ -27,9 +27,7 @@ IS_LIVE = 8
 WIDTHS = (11, 12, 9, 1)
 
 _OPERATION = layout(longest=float, mean=float, mean_left=float)
-_MACHINE = layout(
-    longest=float, mean=float, eligible=int, longest_left=float, longest_next=float, candidates=int
-)
+_MACHINE = layout(longest=float, mean=float, eligible=int, longest_left=float, longest_next=float, candidates=int)
 _JOB = layout(row=int, slot=int)
 
 
@@ -59,20 +57,14 @@ def dan_state(shop: Shop) -> State:
 def new_workspace(shop: Shop) -> Workspace:
     if shop in _spaces:
         fixed = _spaces[shop]
-        return fixed._replace(
-            machines=fixed.machines.copy(), jobs=fixed.jobs.copy(), raw=np.empty_like(fixed.raw)
-        )
+        return fixed._replace(machines=fixed.machines.copy(), jobs=fixed.jobs.copy(), raw=np.empty_like(fixed.raw))
     if shop.operations > MAX_OPERATIONS or shop.machines > MAX_MACHINES:
         limit = f"{MAX_OPERATIONS:,} operations and {MAX_MACHINES} machines"
-        raise InputError(
-            f"DAN's cost is quadratic, so it takes at most {limit}, not {shop!r}; use a compact policy"
-        )
+        raise InputError(f"DAN's cost is quadratic, so it takes at most {limit}, not {shop!r}; use a compact policy")
     longest = float(shop.option_duration.max()) or 1.0
     duration, first = shop.option_duration / longest, shop.first_option
     mean = np.add.reduceat(duration, first[:-1]) / np.diff(first)
-    mean_left = np.concatenate(
-        [np.cumsum(job[::-1])[::-1] for job in np.split(mean, shop.first_operation[1:-1])]
-    )
+    mean_left = np.concatenate([np.cumsum(job[::-1])[::-1] for job in np.split(mean, shop.first_operation[1:-1])])
     operations = records(
         _OPERATION,
         shop.operations,
@@ -104,12 +96,10 @@ def new_tables(rows: Ints) -> Tables:
 
 
 @kernel
-def replay_dan(
-    floor: Floor, state: State, episode: Episode, space: Workspace, tables: Tables, used: Ints
-) -> int:
+def replay_dan(floor: Floor, state: State, episode: Episode, space: Workspace, tables: Tables, used: Ints) -> int:
     """Writes the rows of each state with a choice, and counts those states."""
     reset(floor, state)
-    visit = np.int64(0)
+    visit = signed(0)
     while advance_to_choice(floor, state, episode, visit):
         _describe(floor, state, space, tables, used, episode.visits[visit].rows[:])
         step(floor, state, episode.decisions[state.totals[0].placed])
@@ -208,7 +198,7 @@ def _describe_operations(floor: Floor, state: State, space: Workspace, now: int,
             raw[OPERATION_FEATURES] = True
             rows[count, HAS_BEFORE], rows[count, HAS_AFTER] = count > began, index + 1 < stop
             count += 1
-    _standardise(space.raw[:count], np.int64(OPERATION_FEATURES), rows)
+    _standardise(space.raw[:count], signed(OPERATION_FEATURES), rows)
     return count
 
 
@@ -220,7 +210,7 @@ def _describe_machines(state: State, space: Workspace, now: int, rows: Singles) 
         raw[4], raw[5] = max(now - free, 0) / space.longest, max(free - now, 0) / space.longest
         raw[6], raw[7] = free / space.longest, free > now
         rows[index, IS_LIVE] = raw[IS_LIVE] = machine.eligible > 0 or state.totals[0].placed == 0
-    _standardise(space.raw[: len(state.machines)], np.int64(MACHINE_FEATURES), rows)
+    _standardise(space.raw[: len(state.machines)], signed(MACHINE_FEATURES), rows)
 
 
 @inlined

@@ -16,6 +16,7 @@ from offshop.shop.arrays import Ints
 
 WINDOW = 0.5  # the default for candidates that may wait
 STEPS_PER_CALL = 2048  # between which Ctrl-C is heard, and time limits are kept
+NO_OPENING = np.zeros(0, np.int64)
 
 GiveUp = Callable[[], bool]
 
@@ -26,8 +27,12 @@ class Dispatcher:
     def __init__(self, shop: Shop, state: State, take_steps: Callable[[Stream, int, int], None]) -> None:
         self.shop, self.state, self._take_steps = shop, state, take_steps
 
-    def run(self, stream: Stream, give_up: GiveUp = lambda: False) -> Records | None:
-        """The placed operations, valid until the next run; None if it gave up on the way."""
+    def run(self, stream: Stream) -> Records:
+        """The placed operations, valid until the next run."""
+        return self.attempt(stream, lambda: False)
+
+    def attempt(self, stream: Stream, give_up: GiveUp) -> Records | None:
+        """Like `run`, but None if it gave up on the way."""
         for first in range(0, self.shop.operations, STEPS_PER_CALL):
             if give_up():
                 return None
@@ -41,12 +46,10 @@ def rule_dispatcher(shop: Shop, name: str, choice: Choice, state: State | None =
     return Dispatcher(shop, state, lambda *steps: follow_rule(floor, state, choice, *steps))
 
 
-def policy_dispatcher(shop: Shop, policy: Policy, temperature: float) -> Dispatcher:
+def policy_dispatcher(shop: Shop, policy: Policy, temperature: float, opening: Ints = NO_OPENING) -> Dispatcher:
     floor, state = floor_of(shop), policy_state(shop, policy.objective)
-    actor = new_actor(policy, state)
-    return Dispatcher(
-        shop, state, lambda *steps: follow_policy(floor, state, actor, float(temperature), *steps)
-    )
+    actor = new_actor(policy, state, opening)
+    return Dispatcher(shop, state, lambda *steps: follow_policy(floor, state, actor, float(temperature), *steps))
 
 
 def policy_state(shop: Shop, objective: Objective) -> State:

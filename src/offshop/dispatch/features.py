@@ -108,9 +108,7 @@ def _describe_machine(floor: Floor, state: State, outlook: Outlook, pair: Record
     row.machine_reach = squash(2 * nearness((end + load) / outlook.horizon))
     row.machine_slack = squash((outlook.horizon - end - load) * per_unit)
     row.sole_slack = squash((outlook.horizon - end - sole_load) * per_unit / 2)
-    row.load_over_mean = squash(
-        (busy_for(machine, outlook.now) + machine.load - outlook.mean_machine_bound) * per_unit
-    )
+    row.load_over_mean = squash((busy_for(machine, outlook.now) + machine.load - outlook.mean_machine_bound) * per_unit)
     row.queued = squash((machine.near[0] - own) * per_unit)
     row.near = squash(machine.near[1] * per_unit)
     row.far = squash(machine.near[2] * per_unit)
@@ -158,9 +156,7 @@ def _describe_rivals(floor: Floor, state: State, outlook: Outlook, pair: Record,
             need += option.share
             outranked += rival.work - option.duration > pair.work - own.duration
     alone = shortest == NEVER
-    row.pushed_slack = (
-        3.0 if alone else squash((outlook.job_bound - (pair.end - outlook.now) - top_work) * per_unit)
-    )
+    row.pushed_slack = 3.0 if alone else squash((outlook.job_bound - (pair.end - outlook.now) - top_work) * per_unit)
     row.rival_delay = squash(2 * delay * per_unit)
     row.rival_need = squash(need)
     row.work_over_rivals = 0.0 if alone else squash((pair.work - top_work) * per_unit)

@@ -138,9 +138,7 @@ def _lay_out_calendars(shop: Shop, machines: Records) -> Records:
             rows += _span_rows(shifts) + _span_rows(_lost_shift_time(calendar, shifts, shop.clock.week))
             week_work = sum(end - start for start, end in shifts)
             laid_out[calendar] = (True, week_work, first, first + len(shifts), len(rows))
-        machines[["pauses", "week_work", "first_shift", "first_down", "stop_down"]][machine] = laid_out[
-            calendar
-        ]
+        machines[["pauses", "week_work", "first_shift", "first_down", "stop_down"]][machine] = laid_out[calendar]
     if rows:
         work = shop.option_duration + shop.setups.max(initial=0)
         if (work / machines["week_work"][shop.option_machine] + 1).sum() * shop.clock.week > NEVER / 8:

@@ -12,9 +12,7 @@ BEGIN = -1  # as an option
 
 
 @kernel
-def take_and_describe(
-    floor: Floor, state: State, option: int, window: float, kind: int, rows: Records
-) -> float:
+def take_and_describe(floor: Floor, state: State, option: int, window: float, kind: int, rows: Records) -> float:
     """Takes a candidate's option, writes the features of the next candidates, and returns the potential."""
     if option == BEGIN:
         reset(floor, state)

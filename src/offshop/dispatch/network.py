@@ -14,9 +14,7 @@ BLOCK = 8  # inputs per pass over a layer's outputs; widths are padded to it
 
 
 class Network(NamedTuple):
-    weights: (
-        Singles  # for each hidden layer its bias, then its (inputs, outputs) matrix; then the output's row
-    )
+    weights: Singles  # for each hidden layer its bias, then its (inputs, outputs) matrix; then the output's row
     widths: Ints  # the input's, then each hidden layer's
 
 
@@ -65,10 +63,7 @@ def _dense_relu(weights: Singles, source: Singles, target: Singles) -> None:
             low = base + np.uint64(out)
             high = low + np.uint64(4) * row
             target[out] += (
-                a * weights[low]
-                + b * weights[low + row]
-                + c * weights[low + row + row]
-                + d * weights[high - row]
+                a * weights[low] + b * weights[low + row] + c * weights[low + row + row] + d * weights[high - row]
             ) + (
                 e * weights[high]
                 + f * weights[high + row]

@@ -18,15 +18,9 @@ from offshop.shop.arrays import Floats
 BUCKETS = 24  # half a unit wide
 
 _JOB = "slack tight loose work steps start duration rigidity pressure early_pressure feeding waiting"
-_MACHINE = (
-    "slack tight sole_slack load busy queued near far head_slack slow_head_slack tail_slack slow_tail_slack"
-)
-JOB_ROW = layout(
-    **dict.fromkeys(f"{_JOB} reach crowded_slack horizon is_first".split() + BACKLOG_FEATURES, np.float32)
-)
-MACHINE_ROW = layout(
-    **dict.fromkeys(f"{_MACHINE} both_slack slow_both_slack first_begin horizon".split(), np.float32)
-)
+_MACHINE = "slack tight sole_slack load busy queued near far head_slack slow_head_slack tail_slack slow_tail_slack"
+JOB_ROW = layout(**dict.fromkeys(f"{_JOB} reach crowded_slack horizon is_first".split() + BACKLOG_FEATURES, np.float32))
+MACHINE_ROW = layout(**dict.fromkeys(f"{_MACHINE} both_slack slow_both_slack first_begin horizon".split(), np.float32))
 
 
 @compiled

@@ -12,14 +12,10 @@ def setup_time(floor: Floor, machine: int, before: int, after: int) -> int:
 
 
 @inlined
-def place(
-    floor: Floor, machine: int, free: int, ready: int, setup: int, duration: int
-) -> tuple[int, int, int]:
+def place(floor: Floor, machine: int, free: int, ready: int, setup: int, duration: int) -> tuple[int, int, int]:
     """The earliest (setup start, start, end). A setup may run before the job is ready, and ends at the start."""
     if floor.machines[machine].pauses:
-        return _place_around_pauses(
-            floor.spans, floor.machines[machine], floor.week, (free, ready, setup, duration)
-        )
+        return _place_around_pauses(floor.spans, floor.machines[machine], floor.week, (free, ready, setup, duration))
     start = max(free + setup, ready)
     return start - setup, start, start + duration
 
@@ -41,9 +37,7 @@ def _place_around_pauses(
 def worked(spans: Records, machine: Record, week: int, time: int) -> int:
     """A running count of the machine's working time."""
     weeks = time // week
-    on_shift = weeks * machine.week_work + _covered(
-        spans, machine.first_shift, machine.first_down, time - weeks * week
-    )
+    on_shift = weeks * machine.week_work + _covered(spans, machine.first_shift, machine.first_down, time - weeks * week)
     return on_shift - _covered(spans, machine.first_down, machine.stop_down, on_shift)
 
 

@@ -67,9 +67,7 @@ class Policy:
         if source in shipped_names():
             return _shipped(source)
         if not Path(source).is_file():
-            raise InputError(
-                f"policy {str(source)!r} is neither a file nor one of {', '.join(shipped_names())}"
-            )
+            raise InputError(f"policy {str(source)!r} is neither a file nor one of {', '.join(shipped_names())}")
         try:
             return _read(Path(source))
         except InputError:
@@ -103,14 +101,14 @@ def _read(path: Path) -> Policy:
         require_kind(path, header, KIND, FORMAT_VERSION)
         weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
     if header["feature_version"] != FEATURE_VERSION:
-        raise InputError(
-            f"{path}: needs feature version {header['feature_version']}; upgrade offshop to use it"
-        )
+        raise InputError(f"{path}: needs feature version {header['feature_version']}; upgrade offshop to use it")
     policy = Policy(weights, **{name: header[name] for name in _SAVED_FIELDS})
     if header["checksum"] != policy._checksum():
         raise ValueError("its checksum does not match")
     if not 0 <= policy.window <= 1 or not all(np.isfinite(weight).all() for weight in weights.values()):
         raise ValueError("it holds a number out of range")
+    if policy.activation not in ("relu", "tanh"):
+        raise ValueError(f"its activation is {policy.activation!r}")
     if policy.encoder == "compact":
         _ = policy.network
     return policy

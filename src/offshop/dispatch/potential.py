@@ -33,9 +33,7 @@ def potential(floor: Floor, state: State, kind: int) -> float:
         return float(totals.job_bound)
     for job in range(len(floor.jobs)):
         if kind == TARDINESS:
-            value += floor.jobs[job].weight * max(
-                earliest_completion(floor, state, job) - floor.jobs[job].due, 0
-            )
+            value += floor.jobs[job].weight * max(earliest_completion(floor, state, job) - floor.jobs[job].due, 0)
         elif kind == SHOP_BOUND:
             value = max(value, earliest_completion(floor, state, job))
         elif state.jobs[job].next > floor.jobs[job].first:

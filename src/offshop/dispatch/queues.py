@@ -15,9 +15,7 @@ WAITING, ARRIVING = 0, 1
 def time_pair(floor: Floor, state: State, pair: Record) -> None:
     option, machine = floor.options[pair.option], state.machines[pair.machine]
     setup = setup_time(floor, pair.machine, machine.family, floor.operations[option.operation].family)
-    pair.begin, pair.start, pair.end = place(
-        floor, pair.machine, machine.free, pair.ready, setup, option.duration
-    )
+    pair.begin, pair.start, pair.end = place(floor, pair.machine, machine.free, pair.ready, setup, option.duration)
 
 
 @inlined

@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from offshop.dispatch.backlog import describe_backlog
 from offshop.dispatch.candidates import find_candidates, include
-from offshop.dispatch.compiling import Records, compiled, kernel, layout
+from offshop.dispatch.compiling import Records, compiled, kernel, layout, signed
 from offshop.dispatch.features import describe_candidates
 from offshop.dispatch.floor import Floor
 from offshop.dispatch.overview import describe_jobs, describe_machines
@@ -56,14 +54,14 @@ def replay_compact(
     The critic's two tables are skipped where they have no room.
     """
     pairs, jobs, machines = tables
-    with_due_dates, visit = episode.potential == TARDINESS, np.int64(0)
+    with_due_dates, visit = episode.potential == TARDINESS, signed(0)
     reset(floor, state)
     while advance_to_choice(floor, state, episode, visit):
         rows = episode.visits[visit].rows
         outlook = describe_candidates(floor, state, pairs, with_due_dates)
         rows[0] = state.totals[0].candidates
         if len(jobs):
-            bound = potential(floor, state, np.int64(SHOP_BOUND)) - outlook.now
+            bound = potential(floor, state, signed(SHOP_BOUND)) - outlook.now
             rows[1] = describe_jobs(floor, state, outlook, bound, jobs)
             rows[2] = describe_machines(floor, state, outlook, bound, scratch[0], machines)
             if with_due_dates:

@@ -14,6 +14,7 @@ from offshop.dispatch.network import Network, Singles, logit, scratch_for
 from offshop.dispatch.policy import Policy
 from offshop.dispatch.state import State
 from offshop.dispatch.stepping import reset, step
+from offshop.shop.arrays import Ints
 
 
 class Actor(NamedTuple):
@@ -23,13 +24,20 @@ class Actor(NamedTuple):
     rows: Records  # a row of features per candidate
     matrix: Singles  # the same memory, as numbers
     scratch: Singles
+    opening: Ints  # decisions that an episode takes before the policy has a say
 
 
-def new_actor(policy: Policy, state: State) -> Actor:
+def new_actor(policy: Policy, state: State, opening: Ints) -> Actor:
     rows = np.zeros(len(state.candidates), FEATURES)
     matrix, network = rows.view(np.float32).reshape(len(rows), -1), policy.network
     return Actor(
-        network, float(policy.window), policy.objective == "tardiness", rows, matrix, scratch_for(network)
+        network,
+        float(policy.window),
+        policy.objective == "tardiness",
+        rows,
+        matrix,
+        scratch_for(network),
+        opening,
     )
 
 
@@ -40,7 +48,9 @@ def follow_policy(
     """Takes an episode's steps first..stop-1. Temperature 0 is greedy, and 1 samples the policy."""
     if first == 0:
         reset(floor, state)
-    for _ in range(first, stop):
+    for option in actor.opening[first:stop]:
+        step(floor, state, option)
+    for _ in range(max(first, len(actor.opening)), stop):
         count, best, best_score = find_candidates(floor, state, actor.window), 0, -1e300
         if count > 1:
             describe_candidates(floor, state, actor.rows, actor.with_due_dates)

@@ -24,9 +24,7 @@ def time_decisions(floor: Floor, decisions: Ints, placed: Records, last: Ints) -
         free = machine.available if before < 0 else placed[before].end
         family = machine.family if before < 0 else floor.operations[before].family
         setup = setup_time(floor, option.machine, family, operation.family)
-        row.setup_start, row.start, row.end = place(
-            floor, option.machine, free, ready, setup, option.duration
-        )
+        row.setup_start, row.start, row.end = place(floor, option.machine, free, ready, setup, option.duration)
         row.option, row.rank, last[option.machine] = decisions[rank], rank, index
 
 

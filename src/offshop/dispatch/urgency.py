@@ -10,11 +10,10 @@ from offshop.dispatch.state import State
 
 _SLACK = "slack wide_slack slack_of_queue slack_of_tail slack_after_waiting slack_of_waiting"
 _WEIGHT = "weight weight_per_duration weight_per_work weight_per_pressure urgency"
-_RIVALS = (
-    "inflicted index_over_rivals work_index_over_rivals slack_by_due slack_by_density late_share denser_share"
-)
+_RIVALS = "inflicted index_over_rivals work_index_over_rivals slack_by_due slack_by_density late_share denser_share"
 _SETUPS = "setup closed family_work family_urgency rival_setup setup_caused"
-DUE_FEATURES = f"{_SLACK} {_WEIGHT} {_RIVALS} {_SETUPS}".split()
+_WASTE = "queue_urgency long_queue waste_cost setup_cost idle_cost excess_cost switching_cost short_batch_cost"
+DUE_FEATURES = f"{_SLACK} {_WEIGHT} {_RIVALS} {_SETUPS} {_WASTE}".split()
 
 
 @inlined
@@ -22,9 +21,7 @@ def _slack(floor: Floor, pair: Record) -> float:
     """In working time, if the pair's job never waited again."""
     operation = floor.operations[floor.options[pair.option].operation]
     return (
-        (floor.jobs[pair.job].due - pair.begin) / floor.stretch
-        - floor.options[pair.option].duration
-        - operation.tail
+        (floor.jobs[pair.job].due - pair.begin) / floor.stretch - floor.options[pair.option].duration - operation.tail
     )
 
 
@@ -39,9 +36,7 @@ def _log_ratio(value: float, other: float) -> float:
 
 
 @compiled
-def describe_urgency(
-    floor: Floor, state: State, outlook: Outlook, route: Route, pair: Record, row: Record
-) -> None:
+def describe_urgency(floor: Floor, state: State, outlook: Outlook, route: Route, pair: Record, row: Record) -> None:
     machine, duration, unit = state.machines[pair.machine], floor.options[pair.option].duration, floor.unit
     slack, weight, queued = _slack(floor, pair), floor.jobs[pair.job].weight, max(machine.near[0], 0.0)
     row.slack, row.wide_slack = squash(slack / unit), squash(slack / unit / 8)
@@ -108,3 +103,18 @@ def _describe_competition(floor: Floor, state: State, pair: Record, reach: float
     row.family_work, row.family_urgency = squash(family_work / unit), 2 * family_urgency / total_urgency
     row.rival_setup = squash(3 * setup_now / total_urgency / unit)
     row.setup_caused = squash(3 * setup_after / total_urgency / unit)
+    idle = max(pair.begin - machine.first_begin, 0) / floor.stretch
+    excess = own.duration - floor.operations[own.operation].shortest
+    batch_share = total_urgency / (family_urgency + urgency)
+    _describe_waste((setup, idle, excess, setup_after / total_urgency), total_urgency / unit, batch_share, row)
+    row.queue_urgency, row.long_queue = math.log1p(total_urgency), math.log1p(work / unit) / 2
+
+
+@inlined
+def _describe_waste(lost: tuple[int, float, int, float], price: float, batch_share: float, row: Record) -> None:
+    """Lost machine time delays the whole queue. These are not squashed, so that they grow on in larger plants."""
+    setup, idle, excess, next_setup = lost
+    row.waste_cost = math.sqrt((setup + idle + excess) * price)
+    row.setup_cost, row.idle_cost = math.sqrt(setup * price), math.sqrt(idle * price)
+    row.excess_cost, row.switching_cost = math.sqrt(excess * price), math.sqrt(next_setup * price)
+    row.short_batch_cost = math.log1p(setup * price * batch_share) / 2

@@ -14,8 +14,17 @@ from offshop.shop.files import PathLike
 def read_bounds(path: PathLike, column: str) -> dict[tuple[str, str], float]:
     """By suite and lower-case name. A name that only one suite has is also listed under the suite ""."""
     faults, others = Faults(), "upper bound,optimum,makespan" if column == "best_known" else ""
-    table = record_table(path, "bounds", Layout({"name": "instance", column: others}, {"suite": ""}), Spelling(), faults)
-    rows = list(zip(table["suite"].names(False), table["name"].names(), numbers(table[column], False).tolist(), strict=True))
+    table = record_table(
+        path, "bounds", Layout({"name": "instance", column: others}, {"suite": ""}), Spelling(), faults
+    )
+    rows = list(
+        zip(
+            table["suite"].names(False),
+            table["name"].names(),
+            numbers(table[column], False).tolist(),
+            strict=True,
+        )
+    )
     faults.raise_if_any()
     counts = Counter(name.lower() for _, name, _ in rows)
     known = {(suite, name.lower()): value for suite, name, value in rows if not math.isnan(value)}

@@ -35,7 +35,9 @@ def check(shop: Any, plan: Any, **options: Any) -> list[Violation]:
 def feasible_plan(shop: Shop, plan: Any, **options: Any) -> Schedule:
     """The plan as a schedule of the shop, or an error that names its first violation."""
     spelling = {name: options.get(name) for name in ("columns", "dates", "decimal")}
-    schedule, faults = (plan, []) if isinstance(plan, Schedule) and plan.shop is shop else read_plan(shop, plan, **spelling)
+    schedule, faults = (
+        (plan, []) if isinstance(plan, Schedule) and plan.shop is shop else read_plan(shop, plan, **spelling)
+    )
     if faults := faults or violations(schedule):
         name = plan if isinstance(plan, str | os.PathLike) else "the plan"
         raise InputError(f"{name} is not feasible: {faults[0].message} (violation 1 of {len(faults)})")

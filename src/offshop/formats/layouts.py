@@ -4,18 +4,12 @@ from offshop.formats.cells.table import Layout
 
 
 def _identifier(*words: str) -> str:
-    return ",".join(
-        f"{word} {suffix}" for word in words for suffix in ("", "id", "no", "nr", "number", "name", "code")
-    )
+    return ",".join(f"{word} {suffix}" for word in words for suffix in ("", "id", "no", "nr", "number", "name", "code"))
 
 
 JOB = {"job": _identifier("job", "order", "work order", "production order", "shop order", "wo", "mo")}
-STEP = {
-    "step": _identifier("step", "operation", "op", "sequence", "seq", "op seq", "operation sequence", "task")
-}
-MACHINE = {
-    "machine": _identifier("machine", "resource", "work center", "work centre", "workstation", "equipment")
-}
+STEP = {"step": _identifier("step", "operation", "op", "sequence", "seq", "op seq", "operation sequence", "task")}
+MACHINE = {"machine": _identifier("machine", "resource", "work center", "work centre", "workstation", "equipment")}
 DURATION = {"duration": "time, processing time, process time, proc time, run time, minutes, mins, hours"}
 START = {"start": "start time, start date, starts, begin, from, planned start"}
 END = {"end": "end time, end date, ends, finish, finish time, to, until, planned end"}
@@ -31,9 +25,7 @@ PLANT = {
         {"family": "setup family, product family, part family, setup group"} | JOB_FACTS,
     ),
     "jobs": Layout(JOB, JOB_FACTS),
-    "machines": Layout(
-        MACHINE, {"group": "machine group, resource group, pool", "capacity": "stations, count, units"}
-    ),
+    "machines": Layout(MACHINE, {"group": "machine group, resource group, pool", "capacity": "stations, count, units"}),
     "shifts": Layout(
         {
             "day": "days, weekday, weekdays, day of week",

@@ -49,9 +49,7 @@ def read_plan(
     operations, stations = row_operations(shop, table), row_stations(shop, table)
     start, end, setup_start = row_times(shop, table, TIME_COLUMNS)
     faults.raise_if_any()
-    shop, times = _in_ticks(
-        shop, table, np.stack((start, end, np.where(setup_start == BLANK, start, setup_start)))
-    )
+    shop, times = _in_ticks(shop, table, np.stack((start, end, np.where(setup_start == BLANK, start, setup_start))))
 
     row_of = np.full(shop.operations, -1)
     known = np.flatnonzero(operations >= 0)
@@ -108,15 +106,11 @@ def _mismatches(schedule: Schedule, table: Table, operations: Ints) -> list[Viol
         if operations[row] < 0:
             found.append(Violation("unknown", f"{name} is not in the shop"))
         else:
-            found.append(
-                Violation("repeated", f"{name} is already in row {numbers[row_of[operations[row]]]}")
-            )
+            found.append(Violation("repeated", f"{name} is already in row {numbers[row_of[operations[row]]]}"))
     for operation in np.flatnonzero(schedule.machine < 0).tolist():
         name, row = shop.operation_name(operation), row_of[operation]
         if row < 0:
             found.append(Violation("missing", f"{name} is missing from the plan"))
         else:
-            found.append(
-                Violation("machine", f"{name} is on {row_machine_name(table, row)}, which the shop lacks")
-            )
+            found.append(Violation("machine", f"{name} is on {row_machine_name(table, row)}, which the shop lacks"))
     return found

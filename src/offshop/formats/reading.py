@@ -65,11 +65,7 @@ def read(
     if not isinstance(source, str | os.PathLike):
         return read_plant("", "the tables", frame_sheets(source), origin, spelling)
     shop = choose(Path(source), _held(Path(source), format, origin, spelling), instance)
-    return (
-        shop
-        if origin in (None, shop.clock.origin)
-        else replace(shop, clock=replace(shop.clock, origin=origin))
-    )
+    return shop if origin in (None, shop.clock.origin) else replace(shop, clock=replace(shop.clock, origin=origin))
 
 
 def read_all(path: PathLike) -> list[Shop]:
@@ -99,11 +95,7 @@ def _is_table(text: str, spelling: Spelling) -> bool:
     if is_json(text):
         return False
     opening = text[:20_000]
-    rows = [
-        row for mark in SEPARATORS if mark in opening for row in opening_rows(opening, mark) if len(row) > 2
-    ]
-    if any(
-        len(PLANT["operations"].claims(row, spelling.columns)) > 2 for row in rows if not row[0][:1].isdigit()
-    ):
+    rows = [row for mark in SEPARATORS if mark in opening for row in opening_rows(opening, mark) if len(row) > 2]
+    if any(len(PLANT["operations"].claims(row, spelling.columns)) > 2 for row in rows if not row[0][:1].isdigit()):
         return True
     return bool(rows) and not any(HEADER.fullmatch(line.strip()) for line in opening.splitlines())

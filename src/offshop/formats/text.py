@@ -13,10 +13,7 @@ def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             # A pipe has no size, so the read is bounded as well.
-            if (
-                path.stat().st_size > MAX_FILE_BYTES
-                or len(data := file.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES
-            ):
+            if path.stat().st_size > MAX_FILE_BYTES or len(data := file.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
                 raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
@@ -40,9 +37,7 @@ def parse_json(text: str, place: object) -> object:
     except json.JSONDecodeError as error:
         raise InputError(f"{place}, line {error.lineno}: damaged JSON: {error.msg}") from None
     except (RecursionError, ValueError):
-        raise InputError(
-            f"{place}, line 1: the JSON is nested too deeply or holds an endless number"
-        ) from None
+        raise InputError(f"{place}, line 1: the JSON is nested too deeply or holds an endless number") from None
 
 
 def is_json(text: str) -> bool:

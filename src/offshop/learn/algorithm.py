@@ -27,9 +27,7 @@ class Algorithm(nn.Module):
         return self.actor.state_dict()
 
     def policy(self) -> Policy:
-        weights = {
-            name: weight.detach().cpu().numpy().copy() for name, weight in self.actor_weights().items()
-        }
+        weights = {name: weight.detach().cpu().numpy().copy() for name, weight in self.actor_weights().items()}
         config = self.config
         return Policy(
             weights,

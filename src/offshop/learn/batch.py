@@ -47,9 +47,7 @@ class _Total(torch.autograd.Function):
     def forward(context: Any, values: Tensor, rows: Rows) -> Tensor:
         context.rows = rows
         every = torch.arange(len(values), device=values.device)
-        return embedding_bag(
-            every, values.detach().contiguous(), rows.first, mode="sum", include_last_offset=True
-        )
+        return embedding_bag(every, values.detach().contiguous(), rows.first, mode="sum", include_last_offset=True)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
@@ -70,9 +68,7 @@ class _Spread(torch.autograd.Function):
 @dataclass(frozen=True)
 class States:
     tables: tuple[Rows, ...]
-    derived: dict[str, Any] = field(
-        default_factory=dict
-    )  # where an encoder keeps what it works out from them
+    derived: dict[str, Any] = field(default_factory=dict)  # where an encoder keeps what it works out from them
 
     @classmethod
     def take(cls, transitions: Transitions, states: Ints, device: torch.device) -> "States":
@@ -93,9 +89,7 @@ class States:
     @cached_property
     def _grid(self) -> tuple[int, Tensor]:
         owner, widest = self.pairs.owner, int(self.pairs.counts.max())
-        return widest, owner * widest + torch.arange(len(owner), device=owner.device) - self.pairs.first[
-            owner
-        ]
+        return widest, owner * widest + torch.arange(len(owner), device=owner.device) - self.pairs.first[owner]
 
     def pad(self, values: Tensor, fill: float = ABSENT) -> Tensor:
         """From (..., pairs) to (..., states, most candidates)."""
@@ -115,19 +109,19 @@ class Batch(NamedTuple):
     states: States
     action: Tensor  # (states,) the logged pair's place among the candidates
     reward: Tensor
-    goes_on: Tensor  # 0 where the episode has ended; the next state is then a placeholder
+    goes_on: Tensor  # the discount, or 0 where the episode has ended; the next state is then a placeholder
     next_states: States
     next_action: Tensor
 
     @classmethod
-    def take(cls, transitions: Transitions, states: Ints, device: torch.device) -> "Batch":
+    def take(cls, transitions: Transitions, states: Ints, device: torch.device, discount: float = 1.0) -> "Batch":
         goes_on = transitions.left[states] > 1
         following = states + goes_on
         return cls(
             States.take(transitions, states, device),
             torch.as_tensor(transitions.action[states], device=device),
             torch.as_tensor(transitions.reward[states], dtype=torch.float32, device=device),
-            torch.as_tensor(goes_on, dtype=torch.float32, device=device),
+            torch.as_tensor(goes_on * discount, dtype=torch.float32, device=device),
             States.take(transitions, following, device),
             torch.as_tensor(transitions.action[following], device=device),
         )

@@ -50,15 +50,11 @@ def load_checkpoint(path: Path, algorithm: Algorithm, identity: dict[str, Any]) 
         raise
     except (safetensors.SafetensorError, OSError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{path}: a damaged checkpoint ({error}); delete it to start again") from error
-    if changed := [
-        f"{name} was {old!r}" for name, old in header["identity"].items() if identity.get(name) != old
-    ]:
+    if changed := [f"{name} was {old!r}" for name, old in header["identity"].items() if identity.get(name) != old]:
         raise InputError(f"{path}: belongs to another run, in which {', '.join(changed)}")
 
     def part(prefix: str) -> dict[str, torch.Tensor]:
-        return {
-            name.partition("/")[2]: value for name, value in tensors.items() if name.startswith(f"{prefix}/")
-        }
+        return {name.partition("/")[2]: value for name, value in tensors.items() if name.startswith(f"{prefix}/")}
 
     algorithm.load_state_dict(part("model"))
     for name, optimiser in algorithm.optimisers().items():

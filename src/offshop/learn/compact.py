@@ -38,9 +38,7 @@ class ShopBody(Body):
             jobs.total(self.jobs(jobs.values).relu_()),
             machines.total(self.machines(machines.values).relu_()),
         )
-        pooled = torch.cat(
-            (*_views(jobs, job_sum), *_views(machines, machine_sum), pairs.mean(own.relu())), dim=1
-        )
+        pooled = torch.cat((*_views(jobs, job_sum), *_views(machines, machine_sum), pairs.mean(own.relu())), dim=1)
         state = layer_norm(self.state(pooled), (self.pair_width,)).relu_()
         own = (own + pairs.spread(self.context(state))).relu_()
         return Encoded(torch.cat((state, job_sum / 4), dim=1) if self.adds_up else state, own)

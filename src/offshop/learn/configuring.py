@@ -32,20 +32,14 @@ def configure(chosen: Mapping[str, Any], from_data: Mapping[str, Any], where: st
     _require("preset", preset, PRESETS)
     _require("algorithm", name, ALGORITHMS)
     algorithm = ALGORITHMS[name]
-    values = (
-        PAPER | algorithm.paper if preset == "paper" else FOR_DAN if chosen.get("encoder") == "dan" else {}
-    )
+    values = PAPER | algorithm.paper if preset == "paper" else FOR_DAN if chosen.get("encoder") == "dan" else {}
     if {**from_data, **chosen}.get("objective") == "tardiness":
         values = values | FOR_TARDINESS
     try:
         config = algorithm.Config(**values | dict(from_data) | chosen)
     except ValidationError as error:
-        faults = "; ".join(
-            f"{fault['loc'][0]} = {fault['input']!r}: {fault['msg']}" for fault in error.errors()
-        )
-        known = (
-            f" ({name} takes {', '.join(algorithm.Config.model_fields)})" if "Extra inputs" in faults else ""
-        )
+        faults = "; ".join(f"{fault['loc'][0]} = {fault['input']!r}: {fault['msg']}" for fault in error.errors())
+        known = f" ({name} takes {', '.join(algorithm.Config.model_fields)})" if "Extra inputs" in faults else ""
         raise InputError(f"{where}{faults}{known}") from None
     _require("encoder", config.encoder, ENCODERS)
     _require("generator", config.generator, GENERATORS)

@@ -162,14 +162,11 @@ class DanBody(Body):
         mixed = _mix_neighbours(nodes[None], scores, chain)
         readout = torch.cat((second.projection.flatten(0, 1), self.second_machines.edge_scores()))
         blocks = [
-            readout @ _elu(torch.bmm(first.projection, block)).flatten(0, 1)
-            for block in mixed.split(COLUMNS, -1)
+            readout @ _elu(torch.bmm(first.projection, block)).flatten(0, 1) for block in mixed.split(COLUMNS, -1)
         ]
         projected, edge_terms = torch.cat(blocks, dim=1).split((HEADS * WIDTHS[1], HEADS))
         projected = projected.unflatten(0, (HEADS, -1))
-        return _elu(
-            _mix_neighbours(projected, second.score @ projected, chain).mean(0)
-        ).T.contiguous(), edge_terms
+        return _elu(_mix_neighbours(projected, second.score @ projected, chain).mean(0)).T.contiguous(), edge_terms
 
 
 def _prepare(states: States) -> tuple[Tensor, Tensor, Tensor, Structure]:

@@ -31,9 +31,7 @@ def _actor(policy: Policy) -> Actor:
     with torch.device("meta"):  # leaves the caller's random numbers alone
         actor = Actor(DanBody(), policy.hidden, policy.activation)
     try:
-        actor.load_state_dict(
-            {name: torch.tensor(array) for name, array in policy.weights.items()}, assign=True
-        )
+        actor.load_state_dict({name: torch.tensor(array) for name, array in policy.weights.items()}, assign=True)
     except RuntimeError as error:
         raise InputError("the policy's weights are not those of a DAN actor") from error
     return actor

@@ -23,14 +23,10 @@ class Encoder(NamedTuple):
     trace: Callable[[Shop, np.ndarray, Process, bool], Trace]  # the flag asks for the critic's tables too
     actor_body: Callable[[Settings], Body]
     critic_body: Callable[[Settings], Body]
-    episodes: Callable[
-        [Policy, Sequence[Shop], float, Sequence[int]], list[Records]
-    ]  # at a temperature and seed
+    episodes: Callable[[Policy, Sequence[Shop], float, Sequence[int]], list[Records]]  # at a temperature and seed
 
 
-def compact_episodes(
-    policy: Policy, shops: Sequence[Shop], temperature: float, seed: Sequence[int]
-) -> list[Records]:
+def compact_episodes(policy: Policy, shops: Sequence[Shop], temperature: float, seed: Sequence[int]) -> list[Records]:
     dispatchers, chance = (
         {shop: policy_dispatcher(shop, policy, temperature) for shop in set(shops)},
         stream(*seed),

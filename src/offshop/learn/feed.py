@@ -33,18 +33,12 @@ class Feed:
     def batch(self, number: int, device: torch.device) -> Batch:
         chunk = self._whole or self._chunk((number - 1) // self._updates_per_chunk)
         rng = np.random.default_rng([self._config.seed, number])
-        return Batch.take(chunk, rng.integers(len(chunk), size=self._config.batch), device)
+        return Batch.take(chunk, rng.integers(len(chunk), size=self._config.batch), device, self._config.discount)
 
     def _chunk(self, index: int) -> Transitions:
         if index + 1 not in self._chunks:
-            needed = (
-                (index, index + 1)
-                if (index + 1) * self._updates_per_chunk < self._config.updates
-                else (index,)
-            )
-            self._chunks = {
-                key: self._chunks.get(key) or self._pool.submit(self._replay, key) for key in needed
-            }
+            needed = (index, index + 1) if (index + 1) * self._updates_per_chunk < self._config.updates else (index,)
+            self._chunks = {key: self._chunks.get(key) or self._pool.submit(self._replay, key) for key in needed}
         return self._chunks[index].result()
 
     def _replay(self, index: int) -> Transitions:
@@ -56,9 +50,7 @@ class Feed:
                 break
             shop = self._log[episode]
             log = self._data.logs[shop]
-            trace = self._encoder.trace(
-                log.shop, log.decisions[episode - self._first[shop]], config.process, True
-            )
+            trace = self._encoder.trace(log.shop, log.decisions[episode - self._first[shop]], config.process, True)
             traces[episode] = with_reward(trace, config.reward, (config.seed, shop))
             states += len(traces[episode].visits) - 1
             size += sum(table.nbytes for table in trace.tables)

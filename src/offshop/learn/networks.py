@@ -87,12 +87,8 @@ class Critic(nn.Module):
     ) -> None:
         super().__init__()
         self.body = body
-        self.advantages = nn.ModuleList(
-            Mlp((body.pair_width, *hidden, quantiles), activation) for _ in range(heads)
-        )
-        self.values = nn.ModuleList(
-            Mlp((body.state_width, *hidden, quantiles)) for _ in range(heads * dueling)
-        )
+        self.advantages = nn.ModuleList(Mlp((body.pair_width, *hidden, quantiles), activation) for _ in range(heads))
+        self.values = nn.ModuleList(Mlp((body.state_width, *hidden, quantiles)) for _ in range(heads * dueling))
 
     def forward(self, states: States) -> Tensor:
         """(heads, pairs, quantiles)"""

@@ -30,6 +30,7 @@ class Settings(BaseModel):
 
     window: float = Field(WINDOW, ge=0, le=1)  # 0 is non-delay
     potential: Literal["shop-bound", "job-bound", "partial-makespan"] = "shop-bound"
+    discount: Rate = 1.0  # for each decision, in offline targets
     reward: Literal["dense", "final", "sign", "early-endings"] = "dense"
 
     hidden: tuple[Width, ...] = (64, 64)  # of the actor
@@ -44,14 +45,13 @@ class Settings(BaseModel):
     shops: Count = 4000
     schedules: Count = 3
     validation_shops: Count = 300
+    validation_size: tuple[Count, Count] | None = None  # jobs and machines, where they differ from the above
     validate_every: int = Field(1000, ge=1)
     keep: Literal["best", "last"] = "best"  # which validated actor becomes the policy
 
     @property
     def process(self) -> Process:
-        return Process(
-            self.objective, self.window, "tardiness" if self.objective == "tardiness" else self.potential
-        )
+        return Process(self.objective, self.window, "tardiness" if self.objective == "tardiness" else self.potential)
 
 
 FOR_TARDINESS: dict[str, Any] = {"generator": "plant", "shops": 3000, "validation_shops": 150}

@@ -26,16 +26,15 @@ class Validation:
 
     def __init__(self, config: Settings, encoder: Encoder) -> None:
         self._objective, self._encoder = config.objective, encoder
+        jobs, machines = config.validation_size or (config.jobs, config.machines)
         keys = [(0, index, VALIDATION) for index in range(config.validation_shops)]
-        self._shops = [generate_one(config.generator, config.jobs, config.machines, key) for key in keys]
+        self._shops = [generate_one(config.generator, jobs, machines, key) for key in keys]
         if config.objective == "makespan":
             self._reference = np.array([lower_bound(shop) for shop in self._shops])
         else:
             self._shops[0].objective("tardiness")
             rules = (rule_dispatcher(shop, "atc", rule_choice(shop, "atc")) for shop in self._shops)
-            self._reference = np.full(
-                len(keys), self._costs([rule.run(stream(0)) for rule in rules]).mean() or 1
-            )
+            self._reference = np.full(len(keys), self._costs([rule.run(stream(0)) for rule in rules]).mean() or 1)
 
     def gap(self, policy: Policy) -> float:
         return 100 * float(
@@ -43,9 +42,7 @@ class Validation:
         )
 
     def _costs(self, episodes: list[Records]) -> np.ndarray:
-        return np.array(
-            [schedule.cost(self._objective)[0] for schedule in map(schedule_of, self._shops, episodes)]
-        )
+        return np.array([schedule.cost(self._objective)[0] for schedule in map(schedule_of, self._shops, episodes)])
 
 
 class Playground:
@@ -57,9 +54,7 @@ class Playground:
         config = self._config
         return generate_one(config.generator, config.jobs, config.machines, (config.seed, index, PLAY))
 
-    def play(
-        self, policy: Policy, number: int, indices: list[int], for_critic: bool
-    ) -> tuple[Transitions, Tensor]:
+    def play(self, policy: Policy, number: int, indices: list[int], for_critic: bool) -> tuple[Transitions, Tensor]:
         shops, encoder = [self._shop(index) for index in indices], self._encoder
         episodes = encoder.episodes(policy, shops, 1.0, (self._config.seed, number))
         traces = [

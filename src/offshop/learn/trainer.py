@@ -106,13 +106,9 @@ def _advance(
 def _start_from(algorithm: Algorithm, config: Settings) -> None:
     policy = Policy.load(str(config.start_from))
     try:
-        algorithm.actor.load_state_dict(
-            {name: torch.tensor(weight) for name, weight in policy.weights.items()}
-        )
+        algorithm.actor.load_state_dict({name: torch.tensor(weight) for name, weight in policy.weights.items()})
     except RuntimeError as error:
-        raise InputError(
-            f"policy {config.start_from} has another encoder, objective or size than this run"
-        ) from error
+        raise InputError(f"policy {config.start_from} has another encoder, objective or size than this run") from error
 
 
 def _record(algorithm: Algorithm, data: Dataset | None, run: Run, device: torch.device) -> dict:
@@ -137,9 +133,7 @@ def _device(name: str) -> torch.device:
         *(["cuda"] * torch.cuda.is_available()),
         *(f"cuda:{n}" for n in range(torch.cuda.device_count())),
     ):
-        raise InputError(
-            f"device {name!r} is not available here; use auto or cpu, or cuda where torch sees a GPU"
-        )
+        raise InputError(f"device {name!r} is not available here; use auto or cpu, or cuda where torch sees a GPU")
     return torch.device(name)
 
 

@@ -25,9 +25,7 @@ def summary(log: Bookings, model: Model) -> dict[str, Any]:
     stations = Counter(shop.labels.machines)
     return {
         "rows": len(log),
-        "outcomes": dict(
-            zip(OUTCOMES, np.bincount(_outcomes(log, model), minlength=4).tolist(), strict=True)
-        ),
+        "outcomes": dict(zip(OUTCOMES, np.bincount(_outcomes(log, model), minlength=4).tolist(), strict=True)),
         "placeholders": int(model.steps.placeholder.sum()),
         "zero_lengths": int((log.start[kept] == log.end[kept]).sum()),
         "orders": shop.jobs,

@@ -106,9 +106,7 @@ class Bookings:
             require_kind(path, header, KIND, FORMAT_VERSION)
             columns: dict[str, Any] = {name: table[name].to_numpy() for name in COLUMNS}
             columns |= {name: Names.of(header["names"][name], columns[name]) for name in NAMED}
-            return cls(
-                header["place"], header["dated"], [Route(*row) for row in header["routing"]], **columns
-            )
+            return cls(header["place"], header["dated"], [Route(*row) for row in header["routing"]], **columns)
         except InputError:
             raise
         except (pa.ArrowException, OSError, LookupError, TypeError, ValueError) as error:

@@ -62,9 +62,7 @@ class Comparison:
         write_rows(folder / "results.csv", list(rows[0]), [list(row.values()) for row in rows])
         rivals = [row for row in rows if row["method"] != PLANT]
         figures = np.array([[row["percent_to_plant"], row["margin_to_plant"]] for row in rivals], float)
-        figure, (panel,) = panels(
-            f"{self.measure.capitalize()} on the later weeks, with 95% intervals", width=8
-        )
+        figure, (panel,) = panels(f"{self.measure.capitalize()} on the later weeks, with 95% intervals", width=8)
         label = "% against the plant's own sequences (lower is better)"
         grouped_bars(panel, [row["method"] for row in rivals], {"": Series(*figures.T.tolist())}, label)
         panel.axhline(0, color="black", linewidth=0.8)

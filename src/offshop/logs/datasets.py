@@ -29,6 +29,4 @@ def with_random(own: Dataset, schedules: int, seed: int, progress: Progress = si
         Log(log.shop, np.concatenate((log.decisions, more.decisions)), log.sources + more.sources)
         for log, more in zip(own.logs, drawn.logs, strict=True)
     ]
-    return Dataset(
-        logs, own.objective, own.origin | {"sources": {"plant": 1, "random": schedules}, "seed": seed}
-    )
+    return Dataset(logs, own.objective, own.origin | {"sources": {"plant": 1, "random": schedules}, "seed": seed})

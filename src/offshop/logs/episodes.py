@@ -116,9 +116,7 @@ class _Cutter:
             ),
             **_from_moment(whole, stations, now),
         )
-        logged = model.station_resource[stations[option_station]] == np.repeat(
-            model.resource[operations], options
-        )
+        logged = model.station_resource[stations[option_station]] == np.repeat(model.resource[operations], options)
         order = np.lexsort((self.first_length[operations], self.start[operations]))
         # Ties must not turn an order's steps around.
         order[np.argsort(shop.operation_job[order], kind="stable")] = np.arange(len(order))
@@ -130,9 +128,7 @@ def _from_moment(whole: Shop, stations: Ints, now: int) -> dict[str, Any]:
     origin = whole.clock.moment(now)
     calendars = [whole.calendars[station] for station in stations] if whole.has_calendars else []
     moved = {
-        calendar: Calendar(
-            weekly(((start - now, end - now) for start, end in calendar.shifts), whole.clock.week)
-        )
+        calendar: Calendar(weekly(((start - now, end - now) for start, end in calendar.shifts), whole.clock.week))
         for calendar in set(calendars)
     }
     return {

@@ -67,16 +67,10 @@ def infer_model(bookings: Bookings) -> Model:
     operations = log[heads]
     eligible = eligibility(operations)
     named = set(log.machine.texts)
-    resources = log.machine.texts + sorted(
-        {name for machines, _ in set(eligible) for name in machines} - named
-    )
+    resources = log.machine.texts + sorted({name for machines, _ in set(eligible) for name in machines} - named)
 
-    on_resource = [
-        np.flatnonzero((log.machine.codes == at) & ~steps.placeholder) for at in range(len(resources))
-    ]
-    at_once = [
-        orders_at_once(log.job.codes[rows], start[rows], start[rows] + length[rows]) for rows in on_resource
-    ]
+    on_resource = [np.flatnonzero((log.machine.codes == at) & ~steps.placeholder) for at in range(len(resources))]
+    at_once = [orders_at_once(log.job.codes[rows], start[rows], start[rows] + length[rows]) for rows in on_resource]
     first_station = offsets([usual_capacity(times) for times in at_once])
     station_resource = owners(first_station)
     stations_of = dict(zip(resources, pairwise(first_station.tolist()), strict=True))
@@ -127,9 +121,7 @@ def _clock(log: Bookings) -> tuple[Clock, Ticks]:
     if (log.end.max() - zero) // tick > MAX_TICKS:
         row = log.row[log.end.argmax()]
         raise InputError(f"{log.place}, row {row}: ends too long after the log begins; check its times")
-    return Clock(
-        GRAINS // tick, as_datetime(zero) if log.dated else None
-    ), lambda grains: (grains - zero) // tick
+    return Clock(GRAINS // tick, as_datetime(zero) if log.dated else None), lambda grains: (grains - zero) // tick
 
 
 def _calendars(clock: Clock, start: Ints, end: Ints, on_resource: list[Ints]) -> list[Calendar]:
@@ -137,9 +129,7 @@ def _calendars(clock: Clock, start: Ints, end: Ints, on_resource: list[Ints]) ->
     if clock.origin is None or end.max() - start.min() < clock.week:
         return []
     booked = [booked_hours(start[rows] // clock.scale, end[rows] // clock.scale) for rows in on_resource]
-    plant = np.sum(
-        [own / max(own.sum(), ENOUGH_HOURS) for own in booked], axis=0
-    )  # each resource has one vote
+    plant = np.sum([own / max(own.sum(), ENOUGH_HOURS) for own in booked], axis=0)  # each resource has one vote
     return [Calendar(shifts(working_hours(own, plant), clock.scale)) for own in booked]
 
 

@@ -76,9 +76,7 @@ def _times(table: Table) -> tuple[Moments, Ints]:
 
 
 def _holds_times_of_day(times: Column, days: Column) -> bool:
-    return _filled(days) and any(
-        TIME_OF_DAY.fullmatch(text.lower()) or text.isdecimal() for text in times.texts[:5]
-    )
+    return _filled(days) and any(TIME_OF_DAY.fullmatch(text.lower()) or text.isdecimal() for text in times.texts[:5])
 
 
 def _stamps(times: Column, days: Column, after: Moments | None = None) -> Moments:
@@ -127,7 +125,5 @@ def _join(facts: dict[str, Any], log: Table, jobs: Table, start: Moments) -> Non
 def _routes(table: Table) -> list[Route]:
     table.warn_of_unused()
     if not _filled(table["activity"]) and not _filled(table["step"]):
-        table["machine"].faults.add(
-            table.place, "a routing table needs a column for the activity or the step"
-        )
+        table["machine"].faults.add(table.place, "a routing table needs a column for the activity or the step")
     return list(map(Route, *(table[name].names(required=name == "machine") for name in Route._fields)))

@@ -33,9 +33,7 @@ def replayed(shop: Shop, order: Ints, logged: Bools, has_turn: Bools) -> Schedul
 
 
 @kernel
-def _follow(
-    floor: Floor, log: tuple[Ints, Bools, Bools], clocks: tuple[Ints, Ints], placed: tuple[Ints, Ints]
-) -> None:
+def _follow(floor: Floor, log: tuple[Ints, Bools, Bools], clocks: tuple[Ints, Ints], placed: tuple[Ints, Ints]) -> None:
     """A log names no station, so each operation takes the one on which it can start first."""
     (order, logged, occupies), (free, ready), (option, start) = log, clocks, placed
     for index in order:

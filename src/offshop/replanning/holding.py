@@ -54,17 +54,13 @@ def _count(floor: Floor, machine: Record, time: int) -> int:
 
 
 @kernel
-def _place_pinned(
-    floor: Floor, decisions: Ints, pins: Ints, placed: Records, free: Ints, family: Ints
-) -> None:
+def _place_pinned(floor: Floor, decisions: Ints, pins: Ints, placed: Records, free: Ints, family: Ints) -> None:
     for rank in range(len(decisions)):
         option = floor.options[decisions[rank]]
         op, machine = option.operation, option.machine
         job, row = floor.jobs[floor.operations[op].job], placed[op]
         ready = max(job.release if op == job.first else placed[op - 1].end, pins[op])
         setup = setup_time(floor, machine, family[machine], floor.operations[op].family)
-        row.setup_start, row.start, row.end = place(
-            floor, machine, free[machine], ready, setup, option.duration
-        )
+        row.setup_start, row.start, row.end = place(floor, machine, free[machine], ready, setup, option.duration)
         row.option, row.rank = decisions[rank], rank
         free[machine], family[machine] = row.end, floor.operations[op].family

@@ -61,9 +61,7 @@ def without_choices(whole: Schedule, objective: Objective, options: dict[str, An
 
 
 def _starts_from_a_plan(options: dict[str, Any]) -> bool:
-    return (
-        not options["rule"] and options["samples"] == 1 and options["method"] in (None, *TAKEN_BY["initial"])
-    )
+    return not options["rule"] and options["samples"] == 1 and options["method"] in (None, *TAKEN_BY["initial"])
 
 
 def _time_limit(options: dict[str, Any]) -> float | None:

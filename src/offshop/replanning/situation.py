@@ -17,9 +17,7 @@ class Situation(NamedTuple):
     past: Past
 
 
-def read_situation(
-    source: Any, plan: Any, now: Any, progress: Any, freeze: Any, reading: dict[str, Any]
-) -> Situation:
+def read_situation(source: Any, plan: Any, now: Any, progress: Any, freeze: Any, reading: dict[str, Any]) -> Situation:
     spelling = {name: reading.get(name) for name in ("columns", "dates", "decimal")}
     old, mismatches = read_plan(_read_shop(source, plan, now, reading, spelling), plan, **spelling)
     shop, place = old.shop, _place(plan, "the old plan")

@@ -63,9 +63,7 @@ def log_lines(
 def save_figure(figure: Figure, path: PathLike) -> None:
     """Adds one legend for all panels. The suffix picks the format."""
     entries = {
-        name: handle
-        for panel in figure.axes
-        for handle, name in zip(*panel.get_legend_handles_labels(), strict=True)
+        name: handle for panel in figure.axes for handle, name in zip(*panel.get_legend_handles_labels(), strict=True)
     }
     if len(entries) > 1 and not figure.legends:
         columns = min(len(entries), int(figure.get_figwidth() // 1.5))

@@ -91,8 +91,7 @@ def station_names(shop: Shop) -> list[str]:
     names = machine_names(shop)
     shared = {name for name, station in zip(names, shop.stations, strict=True) if station > 1}
     return [
-        f"{name} #{station}" if name in shared else name
-        for name, station in zip(names, shop.stations, strict=True)
+        f"{name} #{station}" if name in shared else name for name, station in zip(names, shop.stations, strict=True)
     ]
 
 

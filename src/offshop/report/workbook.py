@@ -18,9 +18,7 @@ from offshop.shop.files import PathLike, replacing
 
 def write_workbook(schedule: Schedule, path: PathLike) -> None:
     if (operations := schedule.shop.operations) > MAX_ROWS:
-        raise InputError(
-            f"cannot write {path}: a sheet holds {MAX_ROWS:,} operations, not {operations:,}; use .csv"
-        )
+        raise InputError(f"cannot write {path}: a sheet holds {MAX_ROWS:,} operations, not {operations:,}; use .csv")
     # Built in memory, so that a full disk can strike only at the one write below.
     content = BytesIO()
     book = Workbook(content, {"in_memory": True})
@@ -63,9 +61,7 @@ def _dispatch_list(schedule: Schedule, operations: Ints) -> Table:
         table["setup from"] = _moments(shop, np.where(needs_setup, schedule.setup_start[operations], NO_DUE))
     table["start"] = _moments(shop, schedule.start[operations])
     table["end"] = _moments(shop, schedule.end[operations])
-    table["next machine"] = [
-        machines[op + 1] if on else "" for op, on in zip(operations, goes_on, strict=True)
-    ]
+    table["next machine"] = [machines[op + 1] if on else "" for op, on in zip(operations, goes_on, strict=True)]
     if shop.has_due_dates:
         table["due"] = _moments(shop, shop.due[jobs])
     return table

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import TypeVar
 
-Item, Outcome = TypeVar("Item"), TypeVar("Outcome")
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 
 
 def usable_cores() -> int:
@@ -17,20 +18,22 @@ def usable_cores() -> int:
 class Budget:
     """Seconds or, for a repeatable run, iterations; and the threads that spend them."""
 
-    def __init__(
-        self, pool: ThreadPoolExecutor, threads: int, seconds: float, iterations: int | None
-    ) -> None:
+    def __init__(self, pool: ThreadPoolExecutor, threads: int, seconds: float, iterations: int | None) -> None:
         self._pool, self.threads, self.iterations = pool, threads, iterations
         self.deadline = time.perf_counter() + seconds
+        # Searches side by side. With iterations their number is fixed, so that any machine repeats the run.
+        self.lanes = threads if iterations is None else 2
         self.iterations_done = 0
         self.stopped = self.interrupted = False
 
     def seconds_left(self) -> float:
         return self.deadline - time.perf_counter()
 
+    def out_of_time(self) -> bool:
+        return self.stopped or self.seconds_left() <= 0
+
     def over(self) -> bool:
-        spent = self.iterations is not None and self.iterations_done >= self.iterations
-        return self.stopped or spent or self.seconds_left() <= 0
+        return self.out_of_time() or (self.iterations is not None and self.iterations_done >= self.iterations)
 
     def left(self) -> float:
         """In iterations where they are the limit, and otherwise in seconds."""

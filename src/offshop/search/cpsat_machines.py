@@ -64,9 +64,7 @@ def add_machine(ops: Operations, machine: Machine, circuit: bool, ranks: dict[in
 def _intervals(ops: Operations, options: Ints, before: int, after: int) -> list[Term]:
     """The options' intervals, widened on each side."""
     return [
-        ops.builder.interval(
-            ops.start[op] - before, before + ops.durations[option] + after, ops.present[option]
-        )
+        ops.builder.interval(ops.start[op] - before, before + ops.durations[option] + after, ops.present[option])
         for option, op in zip(options.tolist(), ops.shop.option_operation[options].tolist(), strict=True)
     ]
 

@@ -99,9 +99,7 @@ class Operations:
         known = self.durations[self.known_options[operation]]
         longest = max(self.durations[option] for option in options)
         known_tick = self.known.end[operation] - (known > 0)
-        return (
-            self._wall(operation, self.end[operation] - lasts, longest, max(known - 1, 0), known_tick) + lasts
-        )
+        return self._wall(operation, self.end[operation] - lasts, longest, max(known - 1, 0), known_tick) + lasts
 
     def _wall(self, operation: int, tick: Term, most_ahead: int, known_ahead: int, known_wall: int) -> Term:
         """The wall time of a working tick that lies up to `most_ahead` after the operation's start."""

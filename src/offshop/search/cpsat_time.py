@@ -44,9 +44,7 @@ class WorkingTime:
         if not self._calendar.shifts:
             return on_shift
         known_weeks, known_rest = divmod(known + known_lost, self._week_work)
-        weeks = builder.integer(
-            (low + low_lost) // self._week_work, (high + high_lost) // self._week_work, known_weeks
-        )
+        weeks = builder.integer((low + low_lost) // self._week_work, (high + high_lost) // self._week_work, known_weeks)
         rest = builder.integer(0, self._week_work - 1, known_rest)
         builder.require(on_shift == weeks * self._week_work + rest)
         breaks = sum(length * builder.reaches(rest, at, known_rest) for at, length in self._breaks.tolist())

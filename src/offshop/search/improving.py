@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from offshop.dispatch.timing import decisions_in_time_order, timed
-from offshop.search.annealing import anneal
+from offshop.search.annealing import Annealer
 from offshop.search.budget import Budget
 from offshop.search.population import Population
 from offshop.shop import Objective, Schedule, Shop
@@ -19,4 +19,4 @@ def improve(starts: Sequence[Schedule], objective: Objective, bound: float, budg
     shop = starts[0].shop
     if uses_tabu(shop, objective):
         return timed(shop, Population(shop, int(bound), budget, seed).evolve([*map(decisions_in_time_order, starts)]))
-    return anneal(starts[0], decisions_in_time_order(starts[0]), objective, bound, budget, seed)
+    return Annealer(starts[0], objective, bound, budget, seed).run()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from offshop.dispatch.chance import Stream, below
-from offshop.dispatch.compiling import Records, inlined, layout, records
+from offshop.dispatch.compiling import Records, inlined, layout, records, signed
 from offshop.search.graph import Graph, Nodes
 from offshop.shop import Shop
 from offshop.shop.arrays import Ints
@@ -36,7 +36,7 @@ class Memory(NamedTuple):
 
 
 def new_memory(shop: Shop) -> Memory:
-    status = records(STATUS, 1, tenure=2 + shop.jobs // shop.machines, tenure_spread=6, option_tenure=8)
+    status = records(STATUS, 1, tenure=4 + min(shop.jobs // shop.machines, 10) // 2, tenure_spread=9, option_tenure=8)
     arrays = (
         np.zeros(ARC_SLOTS, np.int64),
         np.zeros(shop.options, np.int64),
@@ -47,16 +47,13 @@ def new_memory(shop: Shop) -> Memory:
 
 @inlined
 def _slot(first: int, second: int) -> np.uint64:
-    return np.uint64(((np.int64(first) * 40503 + np.int64(second)) * 2654435761 >> 13) & (ARC_SLOTS - 1))
+    return np.uint64(((signed(first) * 40503 + signed(second)) * 2654435761 >> 13) & (ARC_SLOTS - 1))
 
 
 @inlined
 def is_forbidden(memory: Memory, node: int, passed: Nodes, forward: bool) -> bool:
     for other in passed:
-        if (
-            memory.arc_until[_slot(other, node) if forward else _slot(node, other)]
-            > memory.status[0].iteration
-        ):
+        if memory.arc_until[_slot(other, node) if forward else _slot(node, other)] > memory.status[0].iteration:
             return True
     return False
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from offshop.dispatch.compiling import compiled, inlined
+from offshop.dispatch.compiling import compiled, inlined, signed
 from offshop.dispatch.floor import Floor
 from offshop.search.estimates import Run, join, longest_through, run_of
 from offshop.search.graph import Graph, Nodes
@@ -69,7 +69,7 @@ def _offer_shift(
     if not unsafe:
         stop = passed + high - low
         forbidden = is_forbidden(memory, node, path[passed:stop], forward)
-        offer(memory, estimate, forbidden, (graph.option[node], np.int64(behind), passed, stop))
+        offer(memory, estimate, forbidden, (graph.option[node], signed(behind), passed, stop))
 
 
 @compiled
@@ -96,7 +96,7 @@ def offer_machine_moves(floor: Floor, graph: Graph, paths: Paths, memory: Memory
                 ahead, end = graph.after[behind], max(head, graph.end[behind]) + duration
                 estimate = max(end + max(tail, paths.rest[ahead]), bypass)
                 if estimate <= status.estimate and not may_reach(graph, paths, ahead, previous):
-                    offer(memory, estimate, forbidden, (option, np.int64(behind), 0, 0))
+                    offer(memory, estimate, forbidden, (option, signed(behind), 0, 0))
                 if ahead >= count or paths.rest[ahead] <= tail or end + tail > status.estimate:
                     break
                 behind = ahead

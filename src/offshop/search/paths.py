@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from offshop.dispatch.chance import Stream, below, uniform
-from offshop.dispatch.compiling import compiled, inlined
+from offshop.dispatch.compiling import compiled, inlined, signed
 from offshop.dispatch.floor import Floor
 from offshop.search.graph import Graph, Nodes, link, unlink
 from offshop.shop.arrays import Bools, Ints
@@ -55,13 +55,13 @@ def apply_move(floor: Floor, graph: Graph, paths: Paths, option: int, behind: in
     node, count = floor.options[option].operation, len(paths.order)
     unlink(graph, node)
     link(floor, graph, option, behind)
-    low = high = np.int64(paths.position[node])
+    low = high = signed(paths.position[node])
     ahead = graph.after[node]
     if behind < count and paths.position[behind] > high:
-        high = np.int64(paths.position[behind])
+        high = signed(paths.position[behind])
         _carry(paths, graph.job_before, graph.before, low, high, 1)
     elif ahead < count and paths.position[ahead] < low:
-        low = np.int64(paths.position[ahead])
+        low = signed(paths.position[ahead])
         _carry(paths, graph.job_after, graph.after, high, low, -1)
     propagate(graph, paths, low, high)
 

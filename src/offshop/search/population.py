@@ -8,6 +8,7 @@ import math
 import threading
 import time
 from collections.abc import Sequence
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,9 @@ from offshop.search.tabu import Solution, TabuSearch
 from offshop.shop import Shop
 from offshop.shop.arrays import Ints, offsets
 
-T = dict(size=None, gens=20, dist=0.5, mode=0, ten=None, spread=None, oten=None)
+GENERATIONS = 20
+MOST_MEMBERS = 32
+FEWEST_ITERATIONS = 8  # for each operation, in one search; less would not recover from relinking
 
 
 class Member(NamedTuple):
@@ -43,23 +46,24 @@ class Population:
 
     def evolve(self, starts: Sequence[Ints]) -> Ints:
         """The decisions of the best schedule found from these starts, which come best first."""
-        budget = self.budget
-        lanes = budget.threads if budget.iterations is None else 2
-        probe = int(min(10**6 // self.shop.options + 20, (budget.iterations or math.inf) / 2 + 1))
-        self.members = self._improve([starts[index % len(starts)] for index in range(lanes)], probe)
-        total = budget.left()
-        size = population_size(self.shop, total * self._rate, lanes)
-        length = max(int(total * self._rate / size / T["gens"]), probe)
-        children = [member.decisions() for member in self.members] + [
-            starts[index % len(starts)] for index in range(lanes, size)
-        ]
-        self.members, spacing = self._improve(children, length), 0.0
-        spacing = T["dist"] * float(self._distances(self.members).sum()) / max(size * (size - 1), 1)
+        budget, shop, supply = self.budget, self.shop, cycle(starts)
+        # A short first search shows how many iterations the time will buy.
+        probe = min(10**6 // shop.options + 20, (budget.iterations or 2**62) // 2 + 1)
+        self.members = self._improve(list(islice(supply, budget.lanes)), probe)
+        total = max(budget.left(), 1e-9)
+        iterations = total * self._rate
+        size = population_size(iterations / shop.operations, budget.lanes)
+        length = max(int(iterations / size / GENERATIONS), FEWEST_ITERATIONS * shop.operations)
+        if not self._finished():
+            founders = [
+                *(member.decisions() for member in self.members),
+                *islice(supply, size - budget.lanes),
+            ]
+            self.members = self._improve(founders, length)
+        spacing = 0.5 * float(self._distances(self.members).mean())
         while not self._finished():
             children = [self._relink(*self._parents()) for _ in range(size)]
-            self._select(
-                self.members + self._improve(children, length), size, spacing * budget.left() / total
-            )
+            self._select(self.members + self._improve(children, length), size, spacing * budget.left() / total)
         return min(self.members, key=lambda member: member.makespan).decisions()
 
     def _finished(self) -> bool:
@@ -73,9 +77,6 @@ class Population:
         def search(task: tuple[int, Ints]) -> tuple[Member, int]:
             if not hasattr(self._local, "tabu"):
                 self._local.tabu = TabuSearch(self.shop, self.bound)
-                for k, f in (("ten", "tenure"), ("spread", "tenure_spread"), ("oten", "option_tenure")):
-                    if T[k]:
-                        self._local.tabu._memory.status[f] = T[k]
             best, makespan, done = self._local.tabu.improve(
                 task[1], iterations, stream(self.seed, task[0]), budget.over
             )
@@ -108,21 +109,14 @@ class Population:
         return self.members[first], self.members[second]
 
     def _relink(self, first: Member, second: Member) -> Ints:
-        """A schedule on the path between two. Blending their start times keeps every order that they share."""
+        """A schedule on a path between two: every start is blended, or each job takes one parent's starts."""
         share = self.rng.uniform(0.3, 0.7)
-        start = share * first.start + (1 - share) * second.start
-        if T["mode"] == 1:
-            cut = share * first.makespan
-            early = first.start < cut
-            start = np.where(early, first.start, second.start + first.makespan)
-            return np.where(early, first.option, second.option)[np.lexsort((first.rank, start))]
-        if T["mode"] == 2:
-            mine = (self.rng.random(self.shop.jobs) < share)[self.shop.operation_job]
-            return np.where(mine, first.option, second.option)[
-                np.argsort(np.where(mine, first.start, second.start), kind="stable")
-            ]
-        option = np.where(self.rng.random(len(start)) < share, first.option, second.option)
-        return option[np.lexsort((first.rank, start))]
+        if self.rng.random() < 0.5:
+            option = np.where(self.rng.random(self.shop.operations) < share, first.option, second.option)
+            return option[np.lexsort((first.rank, share * first.start + (1 - share) * second.start))]
+        from_first = (self.rng.random(self.shop.jobs) < share)[self.shop.operation_job]
+        order = np.argsort(np.where(from_first, first.start, second.start), kind="stable")
+        return np.where(from_first, first.option, second.option)[order]
 
     def _distances(self, members: list[Member]) -> Ints:
         place, option = (
@@ -130,10 +124,7 @@ class Population:
             np.array([member.option for member in members]),
         )
         return np.array(
-            [
-                np.where(option == member.option, np.abs(place - member.place), 3).sum(axis=1)
-                for member in members
-            ]
+            [np.where(option == member.option, np.abs(place - member.place), 3).sum(axis=1) for member in members]
         )
 
     def _select(self, members: list[Member], size: int, spacing: float) -> None:
@@ -148,5 +139,7 @@ class Population:
         self.members = [members[index] for index in chosen]
 
 
-def population_size(shop: Shop, iterations: float, lanes: int) -> int:
-    return T["size"] or 4
+def population_size(iterations_per_operation: float, lanes: int) -> int:
+    """A multiple of the lanes, so that no thread waits for a generation to end."""
+    size = min(max(0.1 * math.sqrt(iterations_per_operation), 2), MOST_MEMBERS)
+    return max(round(size / lanes), 1) * lanes

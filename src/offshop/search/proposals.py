@@ -1,109 +1,130 @@
 """The random moves of the annealer. Moving an operation drags along the steps of its job that are in the way."""
 
-import numpy as np
-
 from offshop.dispatch.chance import Stream, below, uniform
-from offshop.dispatch.compiling import compiled, inlined
+from offshop.dispatch.compiling import compiled, inlined, signed
 from offshop.dispatch.floor import Floor
 from offshop.search.graph import Graph, Nodes
-from offshop.search.retiming import MOST_MOVED, Trial, job_cost, move
-from offshop.shop.arrays import Floats
+from offshop.search.retiming import MOST_MOVED, Trial, job_cost, move, waits_for_machine
+
+TARGETED = 0.85  # the share of moves that start from an operation whose waiting costs something
+REASSIGNING = 0.25
+FARTHEST = 30  # places that an operation jumps
 
 
 @compiled
-def propose(floor: Floor, graph: Graph, trial: Trial, stream: Stream, T: Floats) -> int:
-    """Makes a trial's moves. Returns False if they must be undone unseen."""
-    count = len(graph.option)
-    node = below(stream, count)
-    targeted = uniform(stream) < T[0]
+def propose(floor: Floor, graph: Graph, trial: Trial, stream: Stream) -> bool:
+    """Makes a trial's moves. False if they must be undone unseen."""
+    node, targeted = below(stream, len(graph.option)), uniform(stream) < TARGETED
     if targeted:
         node = _delayed_node(floor, graph, trial, stream, node)
-    operation, draw = floor.operations[node], uniform(stream)
-    reach = int(T[1] ** (uniform(stream) ** T[2]))
-    kind = 0
-    if operation.stop - operation.first > 1 and draw < T[3]:
-        option = operation.first + below(stream, operation.stop - operation.first - 1)
-        option += option >= graph.option[node]
-        ready = graph.end[graph.job_before[node]]
-        start = trial.start[node] if uniform(stream) < 0.5 else ready + int((trial.start[node] - ready) * uniform(stream) ** 0.3)
-        old_machine, old_start = floor.options[graph.option[node]].machine, trial.start[node]
-        if not _shift(floor, graph, trial, option, start, True, False):
-            return -1
-        if uniform(stream) < 0.5:
-            other = np.int64(graph.after[node] if uniform(stream) < 0.5 else graph.before[node])
-            if other < count:
-                for back in range(floor.operations[other].first, floor.operations[other].stop):
-                    if floor.options[back].machine == old_machine:
-                        return 1 + 8 * targeted if _shift(floor, graph, trial, back, old_start, True, False) else -1
-        return 0 + 8 * targeted
-    earlier = uniform(stream) < 0.5
-    if targeted and not earlier:
-        node = _walk(graph.before, node, 1 + below(stream, reach), count)
-    links = graph.before if earlier else graph.after
+    if floor.operations[node].stop - floor.operations[node].first > 1 and uniform(stream) < REASSIGNING:
+        return _reassign(floor, graph, trial, stream, node)
+    reach, earlier = int(FARTHEST ** (uniform(stream) ** 2)), uniform(stream) < 0.5
+    if targeted and not earlier:  # then it is one of those ahead that gives way
+        node = _walk(graph.before, node, 1 + below(stream, reach), len(graph.option))
+    return _resequence(floor, graph, trial, stream, (node, reach, earlier))
+
+
+@inlined
+def _reassign(floor: Floor, graph: Graph, trial: Trial, stream: Stream, node: int) -> bool:
+    """To another machine, from which a neighbour may come over in exchange."""
+    operation, home, old_start = (
+        floor.operations[node],
+        floor.options[graph.option[node]].machine,
+        trial.start[node],
+    )
+    option = operation.first + below(stream, operation.stop - operation.first - 1)
+    option += option >= graph.option[node]
+    sooner = int((old_start - graph.end[graph.job_before[node]]) * uniform(stream) ** 6)
+    if not _shift(floor, graph, trial, (option, old_start - sooner, True, False)):
+        return False
+    other = signed(graph.after[node] if uniform(stream) < 0.5 else graph.before[node])
+    if other < len(graph.option) and uniform(stream) < 0.6:
+        for back in range(floor.operations[other].first, floor.operations[other].stop):
+            if floor.options[back].machine == home:
+                return _shift(floor, graph, trial, (back, old_start, True, False))
+    return True
+
+
+@inlined
+def _resequence(floor: Floor, graph: Graph, trial: Trial, stream: Stream, jump: tuple[int, int, bool]) -> bool:
+    """Some places along its machine, or on to the next of its family. The last one passed may take its place."""
+    node, reach, earlier = jump
+    links, count, family = (
+        graph.before if earlier else graph.after,
+        len(graph.option),
+        floor.operations[node].family,
+    )
     other = _walk(links, node, reach, count)
-    kind = 2 + earlier
-    if operation.family >= 0 and uniform(stream) < T[4]:
-        for _ in range(30):
-            if links[other] >= count or floor.operations[links[other]].family == floor.operations[node].family:
+    if family >= 0 and uniform(stream) < 0.3:
+        for _ in range(FARTHEST):
+            if links[other] >= count or floor.operations[links[other]].family == family:
                 break
-            other = np.int64(links[other])
-        kind = 4
-    if other == node:
-        return -1
-    start, own_start = trial.start[other], trial.start[node]
-    if not _shift(floor, graph, trial, graph.option[node], start, earlier, not earlier or uniform(stream) < T[5]):
-        return -1
-    if reach > 1 and uniform(stream) < T[6]:
-        return 5 + 8 * targeted if _shift(floor, graph, trial, graph.option[other], own_start, not earlier, True) else -1
-    return kind + 8 * targeted
+            other = signed(links[other])
+    old_start, roomy = trial.start[node], not earlier or uniform(stream) < 0.7
+    if other == node or not _shift(floor, graph, trial, (graph.option[node], trial.start[other], earlier, roomy)):
+        return False
+    if reach > 1 and uniform(stream) < 0.25:
+        return _shift(floor, graph, trial, (graph.option[other], old_start, not earlier, True))
+    return True
 
 
 @inlined
 def _walk(links: Nodes, node: int, steps: int, count: int) -> int:
     for _ in range(steps):
         if links[node] < count:
-            node = np.int64(links[node])
+            node = signed(links[node])
     return node
 
 
 @inlined
 def _delayed_node(floor: Floor, graph: Graph, trial: Trial, stream: Stream, fallback: int) -> int:
-    """An operation that waits for its machine, on the chain of causes that makes some job cost something."""
+    """An operation that waits for its machine: one of a costly job's own, or one on the chain that delays it."""
     for _ in range(8):
         job = floor.jobs[below(stream, len(floor.jobs))]
         node = job.stop - 1
         if job_cost(job, trial.ledger[0], graph.end[node]) > 0:
-            own = uniform(stream) < 0.7
+            own = uniform(stream) < trial.ledger[0].own_share
+            stopping = 0.4 if own else 0.2 * uniform(stream) ** 2
             while node < len(graph.option):
-                waited = graph.end[graph.before[node]] >= graph.end[graph.job_before[node]]
-                if waited:
+                waits = waits_for_machine(floor, graph, node)
+                if waits:
                     fallback = node
-                    if uniform(stream) < (0.4 if own else 0.1):
+                    if uniform(stream) < stopping:
                         break
-                node = np.int64(graph.before[node] if waited and not own else graph.job_before[node])
+                node = signed(graph.before[node] if waits and not own else graph.job_before[node])
             break
     return fallback
 
 
 @compiled
-def _shift(floor: Floor, graph: Graph, trial: Trial, option: int, start: int, earlier: bool, roomy: bool) -> bool:
+def _shift(floor: Floor, graph: Graph, trial: Trial, target: tuple[int, int, bool, bool]) -> bool:
     """Starts must rise strictly between a moved operation and its job's other steps: that rules out cycles.
 
     With `roomy`, those steps are also moved where they would only overlap it.
     """
+    option, start, earlier, roomy = target
     moved, count, ledger = floor.options[option].operation, len(graph.option), trial.ledger[0]
-    if ledger.moved == MOST_MOVED or (earlier and start < floor.jobs[floor.operations[moved].job].release):
+    if ledger.moved == MOST_MOVED:
         return False
     move(floor, graph, trial, option, start, earlier)
     for backward in (True, False):
-        node = moved
-        while (step := np.int64(graph.job_before[node] if backward else graph.job_after[node])) < count:
+        node, links = moved, graph.job_before if backward else graph.job_after
+        while links[node] < count:
+            step = signed(links[node])
             room = max(graph.duration[step if backward else node], 1)
             gap = trial.start[node] - trial.start[step] if backward else trial.start[step] - trial.start[node]
             if gap >= (room if roomy else 1):
                 break
             if ledger.moved == MOST_MOVED:
                 return False
-            move(floor, graph, trial, graph.option[step], trial.start[node] + (-room if backward else room), backward)
+            move(
+                floor,
+                graph,
+                trial,
+                graph.option[step],
+                trial.start[node] + (-room if backward else room),
+                backward,
+            )
             node = step
     return True

@@ -1,26 +1,30 @@
-"""Exact evaluation for any objective and constraint: a trial change spreads only as far as times move."""
+"""Exact evaluation for any objective and constraint: a trial change spreads only as far as times move.
+
+A trial that spreads far is dropped if it looks like no gain, but every trial that is kept has been timed in full.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from offshop.dispatch.compiling import Record, Records, compiled, inlined, layout, records
+from offshop.dispatch.compiling import Record, Records, compiled, inlined, layout, records, signed
 from offshop.dispatch.floor import Floor
 from offshop.dispatch.placing import place, setup_time
 from offshop.search.graph import Graph, link, unlink
-from offshop.shop.arrays import Ints
+from offshop.shop.arrays import Floats, Ints
 
 IDLE, DELAYED, HASTENED = range(3)  # why a node waits to be retimed
+FIRST_REVIEW = 16  # retimed nodes, after which a trial goes on only while it looks like a gain
 MOST_MOVED = 64  # operations in one trial
 
 TIMES = layout(node=int, start=int, end=int)
 MOVED = layout(node=int, option=int, behind=int, start=int)
 PENDING = layout(key=int, node=int)
 LEDGER = layout(
-    # A job that ends at time c costs tardiness_price x weight x its lateness + overrun_price x (c - deadline, if positive).
-    tardiness_price=float,
-    overrun_price=float,
+    tardiness_price=float,  # for each weighted tick that a job ends after its due date
+    overrun_price=float,  # for each tick that it ends after the deadline
     deadline=int,
+    own_share=float,  # of targeted moves, those that take an operation of the costly job itself
     moved=int,  # the rows in use, in each of the trial's lists
     retimed=int,
     pending=int,
@@ -32,6 +36,7 @@ LEDGER = layout(
 class Trial(NamedTuple):
     start: Ints  # never falls along an arc, so it orders the retiming; a moved node gets the start it aims at
     waits: np.ndarray
+    price: Floats  # what a tick of delay at each node cost, when it was last worked out
     moved: Records
     retimed: Records
     pending: Records  # a heap
@@ -41,21 +46,41 @@ class Trial(NamedTuple):
 def new_trial(graph: Graph) -> Trial:
     count = len(graph.option)
     lists = np.empty(MOST_MOVED, MOVED), np.empty(2 * count + 16, TIMES), np.empty(count + 1, PENDING)
-    return Trial(np.zeros(len(graph.end), np.int64), np.zeros(count, np.uint8), *lists, records(LEDGER, 1))
+    return Trial(
+        np.zeros(len(graph.end), np.int64),
+        np.zeros(count, np.uint8),
+        np.zeros(len(graph.end)),
+        *lists,
+        records(LEDGER, 1),
+    )
 
 
 @inlined
 def job_cost(job: Record, ledger: Record, end: int) -> float:
-    return ledger.tardiness_price * job.weight * max(end - job.due, 0) + ledger.overrun_price * max(end - ledger.deadline, 0)
+    return ledger.tardiness_price * job.weight * max(end - job.due, 0) + ledger.overrun_price * max(
+        end - ledger.deadline, 0
+    )
+
+
+@inlined
+def _setup(floor: Floor, graph: Graph, node: int) -> int:
+    if len(floor.setups) == 0:
+        return 0
+    machine, before = floor.options[graph.option[node]].machine, graph.before[node]
+    family = floor.operations[before].family if before < len(graph.option) else floor.machines[machine].family
+    return setup_time(floor, machine, family, floor.operations[node].family)
+
+
+@inlined
+def times(floor: Floor, graph: Graph, node: int) -> tuple[int, int, int]:
+    free, ready = graph.end[graph.before[node]], graph.end[graph.job_before[node]]
+    machine = floor.options[graph.option[node]].machine
+    return place(floor, machine, free, ready, _setup(floor, graph, node), graph.duration[node])
 
 
 @inlined
 def retime(floor: Floor, graph: Graph, trial: Trial, node: int) -> None:
-    machine, before = floor.options[graph.option[node]].machine, graph.before[node]
-    family = floor.operations[before].family if before < len(graph.option) else floor.machines[machine].family
-    setup = setup_time(floor, machine, family, floor.operations[node].family)
-    times = place(floor, machine, graph.end[before], graph.end[graph.job_before[node]], setup, graph.duration[node])
-    _, trial.start[node], graph.end[node] = times
+    _, trial.start[node], graph.end[node] = times(floor, graph, node)
 
 
 @compiled
@@ -63,15 +88,20 @@ def move(floor: Floor, graph: Graph, trial: Trial, option: int, start: int, ahea
     """Puts an operation where a start at that time belongs in the order of its option's machine."""
     node, count, ledger = floor.options[option].operation, len(graph.option), trial.ledger[0]
     record = trial.moved[ledger.moved]
-    record.node, record.option, record.behind, record.start = node, graph.option[node], graph.before[node], trial.start[node]
+    record.node, record.option, record.behind, record.start = (
+        node,
+        graph.option[node],
+        graph.before[node],
+        trial.start[node],
+    )
     ledger.moved += 1
-    behind = np.int64(graph.before[node]) if option == graph.option[node] else count + floor.options[option].machine
+    behind = signed(graph.before[node]) if option == graph.option[node] else count + floor.options[option].machine
     unlink(graph, node)
     limit = start - 1 if ahead_of_ties else start
     while behind < count and trial.start[behind] > limit:
-        behind = np.int64(graph.before[behind])
+        behind = signed(graph.before[behind])
     while graph.after[behind] < count and trial.start[graph.after[behind]] <= limit:
-        behind = np.int64(graph.after[behind])
+        behind = signed(graph.after[behind])
     link(floor, graph, option, behind)
     trial.start[node] = start
 
@@ -79,13 +109,17 @@ def move(floor: Floor, graph: Graph, trial: Trial, option: int, start: int, ahea
 @compiled
 def evaluate(floor: Floor, graph: Graph, trial: Trial, limit: float) -> float:
     """The change in cost from the trial's moves; infinity as soon as it cannot stay within the limit."""
-    ledger, change = trial.ledger[0], 0.0
+    ledger, change, review = trial.ledger[0], 0.0, FIRST_REVIEW
     for record in trial.moved[: ledger.moved]:
-        for node in (record.node, np.int64(graph.after[record.node]), np.int64(graph.after[record.behind])):
-            _enqueue(trial, node, np.int64(HASTENED))
+        for node in (record.node, signed(graph.after[record.node]), signed(graph.after[record.behind])):
+            _enqueue(trial, node, signed(HASTENED))
     while ledger.pending:
         if (change > limit and ledger.hastened == 0) or ledger.retimed == len(trial.retimed):
             return np.inf
+        if ledger.retimed == review:
+            if change + _foreseen(floor, graph, trial) > min(limit, 0.0) - 1e-9:
+                return np.inf
+            review *= 3
         node = _dequeue(trial)
         old = trial.retimed[ledger.retimed]
         old.node, old.start, old.end = node, trial.start[node], graph.end[node]
@@ -93,12 +127,42 @@ def evaluate(floor: Floor, graph: Graph, trial: Trial, limit: float) -> float:
         retime(floor, graph, trial, node)
         if graph.end[node] != old.end:
             reason = DELAYED if graph.end[node] > old.end else HASTENED
-            _enqueue(trial, np.int64(graph.after[node]), reason)
-            _enqueue(trial, np.int64(graph.job_after[node]), reason)
+            _enqueue(trial, signed(graph.after[node]), reason)
+            _enqueue(trial, signed(graph.job_after[node]), reason)
             if graph.job_after[node] >= len(graph.option):
                 job = floor.jobs[floor.operations[node].job]
                 change += job_cost(job, ledger, graph.end[node]) - job_cost(job, ledger, old.end)
     return change
+
+
+@compiled
+def _foreseen(floor: Floor, graph: Graph, trial: Trial) -> float:
+    """A first-order estimate of what the pending nodes will still change."""
+    change = 0.0
+    for entry in trial.pending[: trial.ledger[0].pending]:
+        if trial.price[entry.node]:
+            change += trial.price[entry.node] * (times(floor, graph, entry.node)[2] - graph.end[entry.node])
+    return change
+
+
+@compiled
+def reprice(floor: Floor, graph: Graph, trial: Trial, decisions: Ints) -> None:
+    """Hands the cost of each job's delay back along the chain of operations that causes it."""
+    for node in range(len(trial.price)):
+        trial.price[node] = 0.0
+    for job in floor.jobs:
+        end = graph.end[job.stop - 1]
+        trial.price[job.stop - 1] = job_cost(job, trial.ledger[0], end + 1) - job_cost(job, trial.ledger[0], end)
+    for index in range(len(decisions) - 1, -1, -1):
+        node = floor.options[decisions[index]].operation
+        trial.price[graph.before[node] if waits_for_machine(floor, graph, node) else graph.job_before[node]] += (
+            trial.price[node]
+        )
+
+
+@inlined
+def waits_for_machine(floor: Floor, graph: Graph, node: int) -> bool:
+    return graph.end[graph.before[node]] + _setup(floor, graph, node) >= graph.end[graph.job_before[node]]
 
 
 @compiled

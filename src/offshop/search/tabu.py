@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from offshop.dispatch.chance import Stream
-from offshop.dispatch.compiling import inlined, kernel
+from offshop.dispatch.compiling import inlined, kernel, signed
 from offshop.dispatch.floor import Floor, floor_of
 from offshop.search.budget import Pacer
 from offshop.search.graph import Graph, makespan, new_graph, wire
@@ -16,7 +16,6 @@ from offshop.search.moves import offer_block_moves, offer_machine_moves
 from offshop.search.paths import Paths, apply_move, new_paths, propagate, trace_critical_path
 from offshop.shop import Shop
 from offshop.shop.arrays import Ints
-
 
 
 class Solution(NamedTuple):
@@ -45,9 +44,7 @@ class TabuSearch:
 
 
 @kernel
-def _iterate(
-    floor: Floor, graph: Graph, paths: Paths, memory: Memory, best: Solution, bound: int, count: int
-) -> int:
+def _iterate(floor: Floor, graph: Graph, paths: Paths, memory: Memory, best: Solution, bound: int, count: int) -> int:
     """Returns the iterations taken, which are fewer than asked only at the bound."""
     status = memory.status[0]
     if status.iteration == 0:
@@ -55,7 +52,7 @@ def _iterate(
         for index in range(len(best.decisions)):
             node = floor.options[best.decisions[index]].operation
             paths.order[index], paths.position[node] = node, index
-        propagate(graph, paths, np.int64(0), len(paths.order) - 1)
+        propagate(graph, paths, signed(0), len(paths.order) - 1)
         status.best = FORBIDDEN
     for taken in range(count + 1):
         span = makespan(floor, graph)

@@ -37,9 +37,7 @@ def _busiest_machine(shop: Shop, head: Ints) -> int:
 
 
 def _mean_machine(shop: Shop, head: Ints) -> int:
-    return shared_work_bound(
-        head, shop.shortest, shop.tail, np.count_nonzero(np.bincount(shop.option_machine))
-    )
+    return shared_work_bound(head, shop.shortest, shop.tail, int(np.count_nonzero(np.bincount(shop.option_machine))))
 
 
 def shared_work_bound(head: Ints, duration: Ints, tail: Ints, machines: int) -> int:

@@ -24,7 +24,7 @@ def violations(schedule: Schedule, begun: Bools | None = None) -> list[Violation
     """
     shop = schedule.shop
     if (stray := np.flatnonzero((schedule.machine < 0) | (schedule.machine >= shop.machines))).size:
-        return [Violation("machine", f"{shop.operation_name(op)} is on no known machine") for op in stray]
+        return [Violation("machine", f"{shop.operation_name(op)} is on no known machine") for op in stray.tolist()]
     return [
         Violation(kind, f"{shop.operation_name(operation)} {fault}")
         for rule in (_durations, _job_order, _machine_order)
@@ -39,11 +39,11 @@ Faults = Iterator[tuple[str, int, str]]
 def _durations(schedule: Schedule) -> Faults:
     shop, clock = schedule.shop, schedule.shop.clock
     options = schedule.options()
-    for op in np.flatnonzero(options < 0):
+    for op in np.flatnonzero(options < 0).tolist():
         yield "machine", op, f"cannot run on machine {shop.machine_name(schedule.machine[op])}"
     worked = working_time(schedule, schedule.start, schedule.end)
     needed = shop.option_duration[options]
-    for op in np.flatnonzero((options >= 0) & ((worked != needed) | (schedule.end < schedule.start))):
+    for op in np.flatnonzero((options >= 0) & ((worked != needed) | (schedule.end < schedule.start))).tolist():
         has, needs = clock.units(worked[op]), clock.units(needed[op])
         span = f"from {clock.text(schedule.start[op])} to {clock.text(schedule.end[op])}"
         yield "duration", op, f"has {has} of working time {span}, but takes {needs}"
@@ -54,7 +54,7 @@ def _job_order(schedule: Schedule) -> Faults:
     first = shop.first_operation[:-1]
     ready = np.concatenate(([0], schedule.end[:-1]))
     ready[first] = shop.release
-    for op in np.flatnonzero(schedule.start < ready):
+    for op in np.flatnonzero(schedule.start < ready).tolist():
         starts = f"starts at {text(schedule.start[op])}"
         if op == first[shop.operation_job[op]]:
             yield "release", op, f"{starts}, before its release at {text(ready[op])}"
@@ -84,7 +84,7 @@ def _machine_order(schedule: Schedule) -> Faults:
     stated = schedule.setup_start != schedule.start
     begin = np.where(stated, np.maximum(schedule.setup_start, free), free)
     short = (working_time(schedule, begin, schedule.start) < needed) & (schedule.start >= free)
-    for op in np.flatnonzero(short):
+    for op in np.flatnonzero(short).tolist():
         span = f"from {text(begin[op])} to {text(schedule.start[op])}"
         yield "setup", op, f"needs a setup of {shop.clock.units(needed[op])}, which does not fit {span}"
 
@@ -126,9 +126,7 @@ def worked_until(calendar: Calendar, week: int, times: Ints) -> Ints:
         return weeks * np.diff(shifts).sum() + _covered(shifts, rest)
 
     counted = on_shift(times)
-    return (
-        counted - _covered(on_shift(np.array(calendar.downtime)), counted) if calendar.downtime else counted
-    )
+    return counted - _covered(on_shift(np.array(calendar.downtime)), counted) if calendar.downtime else counted
 
 
 def _covered(spans: Ints, times: Ints) -> Ints:

@@ -128,7 +128,7 @@ class Shop:
 
     def _adopt_setups(self) -> None:
         if np.size(self.setups) == 0:
-            families = max(np.max(self.family, initial=-1), np.max(self.first_family, initial=-1)) + 1
+            families = int(max(np.max(self.family, initial=-1), np.max(self.first_family, initial=-1))) + 1
             self._adopt("setups", (0, 0, 0), 0, 0)
         else:
             families = np.shape(self.setups)[-1]
@@ -139,9 +139,7 @@ class Shop:
 
     def _validate_calendars(self) -> None:
         if len(self.calendars) not in (0, self.machines):
-            raise InputError(
-                f"calendars must hold one calendar for each of {self.machines} machines, or none"
-            )
+            raise InputError(f"calendars must hold one calendar for each of {self.machines} machines, or none")
         for calendar in set(self.calendars):
             for tick in (tick for span in calendar.shifts for tick in span):
                 require_range("a shift's time in the week", tick, 0, self.clock.week)
@@ -149,9 +147,7 @@ class Shop:
                 require_range("a downtime's start or end", tick, -MAX_TICKS, MAX_TICKS * 1000)
 
     def __repr__(self) -> str:
-        return (
-            f"Shop({self.name!r}, jobs={self.jobs}, machines={self.machines}, operations={self.operations})"
-        )
+        return f"Shop({self.name!r}, jobs={self.jobs}, machines={self.machines}, operations={self.operations})"
 
     @property
     def jobs(self) -> int:
@@ -221,16 +217,17 @@ class Shop:
         if asked not in get_args(Objective):
             raise unknown_name("objective", asked, get_args(Objective))
         if asked == "tardiness" and not self.has_due_dates:
-            raise InputError(
-                f"{self.name or 'the shop'} has no due dates, so tardiness cannot be its objective"
-            )
+            raise InputError(f"{self.name or 'the shop'} has no due dates, so tardiness cannot be its objective")
         return "tardiness" if asked == "tardiness" else "makespan"
 
     def part(self, operations: Ints) -> "Shop":
         """The shop with only these operations, which must be in ascending order. They keep their names."""
         jobs, counts = np.unique(self.operation_job[operations], return_counts=True)
         options = members(self.first_option, operations)
-        names = {"jobs": tuple(map(self.job_name, jobs.tolist())), "steps": tuple(map(self.step_name, operations.tolist()))}
+        names = {
+            "jobs": tuple(map(self.job_name, jobs.tolist())),
+            "steps": tuple(map(self.step_name, operations.tolist())),
+        }
         return replace(
             self,
             first_operation=offsets(counts),

@@ -1,56 +1,78 @@
 """The method `auto`: rules and the policy propose, and search improves."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
+from offshop.dispatch.policy import Policy
 from offshop.search.budget import Budget
-from offshop.search.improving import improve
+from offshop.search.improving import improve, uses_tabu
+from offshop.search.rollouts import roll_out
 from offshop.shop import Schedule, lower_bound, violations
 from offshop.shop.bounds import tight_makespan_bound
 from offshop.solving.proposing import by_rule, greedy, rules_for, sampled
 from offshop.solving.request import Outcome, Request
 
-SAMPLING_SHARE = 0.04  # of the time
+SAMPLING_SHARE = 0.04  # of the time, ahead of the tabu search
+ROLLOUT_SHARE = 0.3  # ahead of annealing a large shop, whose broad lines annealing cannot redraw
+LARGE = 2500  # operations
 MOST_SAMPLES = 256
-STARTS = 16
+STARTS = 32
 
 
 def auto(request: Request, budget: Budget) -> Outcome:
     shop, objective, policy = request.shop, request.objective, request.policy
     assert policy is not None
-    sampling_seconds = SAMPLING_SHARE * budget.seconds_left()
-    first_rule, *other_rules = rules_for(shop, objective)
+
+    def ranked(schedules: Iterable[Schedule | None]) -> list[Schedule]:
+        return sorted(filter(None, schedules), key=lambda schedule: schedule.cost(objective))
+
+    def can_improve(*schedules: Schedule | None) -> bool:
+        return not budget.over() and (objective == "tardiness" or ranked(schedules)[0].makespan > bound)
+
+    bound = tight_makespan_bound(shop) if objective == "makespan" else lower_bound(shop, objective)
+    ruled, proposed = map(ranked, _dispatch(request, policy, budget))
+    if proposed and can_improve(request.initial, *ruled, *proposed):
+        proposed = ranked([*proposed, *_propose_more(request, policy, proposed[0], budget)])
+    found = {"initial": ranked([request.initial]), "rule": ruled, "policy": proposed}
+    stages = {stage: schedules[0] for stage, schedules in found.items() if schedules}
+    leader = ranked(stages.values())[0]
+    if can_improve(leader):
+        starts = [leader, *(schedule for schedule in proposed if schedule is not leader)]
+        stages["search"] = improve(starts, objective, bound, budget, request.seed)
+    values = {stage: schedule.cost(objective)[0] for stage, schedule in stages.items()}
+    return Outcome(ranked(stages.values())[0], bound, values)
+
+
+def _dispatch(request: Request, policy: Policy, budget: Budget) -> tuple[list[Schedule | None], list[Schedule | None]]:
+    """By every rule, and by the greedy policy. Only the first rule goes on when time has run out."""
+    first_rule, *other_rules = rules_for(request.shop, request.objective)
     first = by_rule(request, first_rule)
     assert first is not None
     _reserve_for_checking(first, budget)
-    bound = tight_makespan_bound(shop) if objective == "makespan" else lower_bound(shop, objective)
-
-    tasks: list[Callable[[], Schedule | None]] = [partial(by_rule, request, name, budget.over) for name in other_rules]
+    give_up = budget.out_of_time
+    tasks: list[Callable[[], Schedule | None]] = [partial(by_rule, request, name, give_up) for name in other_rules]
     # With threads to spare the slower policy starts at once. Alone, it must not keep a rule from its turn.
     place = 0 if budget.threads > 1 else len(tasks)
-    tasks.insert(place, partial(greedy, request, policy, budget.over))
-    ruled = budget.map(lambda task: task(), tasks)
-    proposed = list(filter(None, [ruled.pop(place)]))
-    found = {"initial": [request.initial], "rule": [first, *ruled], "policy": proposed}
+    tasks.insert(place, partial(greedy, request, policy, give_up))
+    found = budget.map(lambda task: task(), tasks)
+    proposed = found.pop(place)
+    return [first, *found], [proposed]
 
-    def best(*schedules: Schedule | None) -> Schedule:
-        return min(filter(None, schedules), key=lambda schedule: schedule.cost(objective))
 
-    def is_unbeatable(schedule: Schedule) -> bool:
-        return objective == "makespan" and schedule.makespan <= bound
-
-    if proposed and not is_unbeatable(best(first, *ruled, *proposed)):
-        until = time.perf_counter() + sampling_seconds
-        samples = MOST_SAMPLES if budget.iterations is None else min(STARTS, budget.iterations // shop.operations)
-        proposed += sampled(request, policy, samples, STARTS, budget, lambda: budget.over() or time.perf_counter() > until)
-
-    stages = {stage: best(*schedules) for stage, schedules in found.items() if any(schedules)}
-    leader = best(*stages.values())
-    if not budget.over() and not is_unbeatable(leader):
-        others = sorted((found for found in proposed if found is not leader), key=lambda found: found.cost(objective))
-        stages["search"] = improve([leader, *others], objective, bound, budget, request.seed)
-    return Outcome(best(*stages.values()), bound, {stage: found.cost(objective)[0] for stage, found in stages.items()})
+def _propose_more(request: Request, policy: Policy, best: Schedule, budget: Budget) -> list[Schedule]:
+    """Varied starts for a population of tabu searches, or one good start for annealing."""
+    shop = request.shop
+    if policy.encoder == "compact" and not uses_tabu(shop, request.objective):
+        share = ROLLOUT_SHARE * min(shop.operations / LARGE, 1)
+        return [roll_out(policy, best, request.objective, budget, share, request.seed)]
+    if budget.iterations is not None:
+        samples = min(STARTS, budget.iterations // shop.operations // 10)
+        return sampled(request, policy, samples, STARTS, budget, budget.over)
+    until = (1 - SAMPLING_SHARE) * budget.seconds_left()
+    return sampled(
+        request, policy, MOST_SAMPLES, STARTS, budget, lambda: budget.over() or budget.seconds_left() < until
+    )
 
 
 def _reserve_for_checking(schedule: Schedule, budget: Budget) -> None:

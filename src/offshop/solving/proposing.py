@@ -23,28 +23,37 @@ def rules_for(shop: Shop, objective: str) -> list[str]:
 
 def by_rule(request: Request, name: str, give_up: GiveUp = lambda: False) -> Schedule | None:
     shop = request.shop
-    placed = rule_dispatcher(shop, name, rule_choice(shop, name)).run(stream(request.seed), give_up)
+    placed = rule_dispatcher(shop, name, rule_choice(shop, name)).attempt(stream(request.seed), give_up)
     return None if placed is None else schedule_of(shop, placed)
 
 
 def greedy(request: Request, policy: Policy, give_up: GiveUp = lambda: False) -> Schedule | None:
     if policy.encoder != "compact":
         return _by_torch(request, policy, 1, 0.0, give_up)[0]
-    placed = policy_dispatcher(request.shop, policy, 0.0).run(stream(0), give_up)
+    placed = policy_dispatcher(request.shop, policy, 0.0).attempt(stream(0), give_up)
     return None if placed is None else schedule_of(request.shop, placed)
 
 
-def sampled(request: Request, policy: Policy, samples: int, keep: int, budget: Budget, give_up: GiveUp) -> list[Schedule]:
+def sampled(
+    request: Request, policy: Policy, samples: int, keep: int, budget: Budget, give_up: GiveUp
+) -> list[Schedule]:
     """The best few of up to so many samples, best first. Each sample has its own seed, whatever thread draws it."""
     shop, objective = request.shop, request.objective
     temperature = sampling_temperature(policy, shop)
     if policy.encoder != "compact":
-        return heapq.nsmallest(keep, _by_torch(request, policy, samples, temperature, give_up), lambda found: found.cost(objective))
+        return heapq.nsmallest(
+            keep,
+            _by_torch(request, policy, samples, temperature, give_up),
+            lambda found: found.cost(objective),
+        )
     take: Callable[[], int] = count().__next__
 
     def draw(_: int) -> list[tuple[tuple[float, int], int, Schedule]]:
-        dispatcher, kept = policy_dispatcher(shop, policy, temperature), []
-        while (index := take()) < samples and (placed := dispatcher.run(stream(request.seed, index), give_up)) is not None:
+        dispatcher = policy_dispatcher(shop, policy, temperature)
+        kept: list[tuple[tuple[float, int], int, Schedule]] = []
+        while (index := take()) < samples and (
+            placed := dispatcher.attempt(stream(request.seed, index), give_up)
+        ) is not None:
             schedule = schedule_of(shop, placed)
             kept = sorted([*kept, (schedule.cost(objective), index, schedule)])[:keep]
         return kept
@@ -61,11 +70,14 @@ def sampling_temperature(policy: Policy, shop: Shop) -> float:
 def _by_torch(request: Request, policy: Policy, samples: int, temperature: float, give_up: GiveUp) -> list[Schedule]:
     require_extra("torch", "train", f"a policy with the {policy.encoder} encoder")
     from offshop.learn.encoders import encoder_named
+    from offshop.learn.trainer import own_torch_state
 
     shop, run, schedules = request.shop, encoder_named(policy.encoder).episodes, []
     at_once = max(25_000 // shop.operations, 1)
     for first in range(0, samples, at_once):
-        episodes = run(policy, [shop] * min(at_once, samples - first), temperature, (request.seed, first))
+        # The network's passes are too small to gain from more threads, and suffer when cores are shared.
+        with own_torch_state(threads=1):
+            episodes = run(policy, [shop] * min(at_once, samples - first), temperature, (request.seed, first))
         schedules += [schedule_of(shop, placed) for placed in episodes]
         if give_up():
             break

@@ -43,5 +43,6 @@ class Result:
 
     def figures(self) -> dict[str, Any]:
         """Everything but the schedule, ready for JSON."""
-        names = "objective makespan tardiness late_jobs lower_bound optimal method policy stages iterations seconds interrupted"
+        values = "objective makespan tardiness late_jobs lower_bound optimal"
+        names = f"{values} method policy stages iterations seconds interrupted"
         return {"shop": self.schedule.shop.name} | {name: getattr(self, name) for name in names.split()}

@@ -69,7 +69,13 @@ def solve(
     """
     method = method or ("rule" if rule else "policy" if samples != 1 else "auto")
     threads = usable_cores() if threads is None else threads
-    given = {"policy": policy, "samples": samples if samples != 1 else None, "rule": rule, "initial": initial, "iterations": iterations}
+    given = {
+        "policy": policy,
+        "samples": samples if samples != 1 else None,
+        "rule": rule,
+        "initial": initial,
+        "iterations": iterations,
+    }
     _validate(method, given, time, threads, seed)
     paths = [out] if isinstance(out, str | OsPath) else list(out or ())
     for path in paths:
@@ -116,7 +122,13 @@ def _validate(method: str, given: dict[str, Any], time: float | None, threads: i
             raise InputError(f"{name} is for the method {' or '.join(TAKEN_BY[name])}, not {method}")
     if given["rule"] not in (None, *PRIORITIES):
         raise unknown_name("rule", given["rule"], PRIORITIES)
-    limits = {"time": (time, 0, 10**7), "iterations": (given["iterations"], 0, 10**15), "samples": (given["samples"], 1, 10**7)}
+    if given["rule"] is not None and given["initial"] is not None:
+        raise InputError("give a rule or an initial plan to start from, not both")
+    limits = {
+        "time": (time, 0, 10**7),
+        "iterations": (given["iterations"], 0, 10**15),
+        "samples": (given["samples"], 1, 10**7),
+    }
     for name, (value, low, high) in (limits | {"threads": (threads, 1, 1024), "seed": (seed, 0, MAX_SEED)}).items():
         if value is not None:
             require_range(name, value, low, high)

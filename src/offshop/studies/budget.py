@@ -68,6 +68,4 @@ class Budget:
 
 
 def learning_rates(settings: Mapping[str, Any]) -> dict[str, float]:
-    return {
-        name: value for name, value in settings.items() if name.endswith("rate") and name != "target_rate"
-    }
+    return {name: value for name, value in settings.items() if name.endswith("rate") and name != "target_rate"}

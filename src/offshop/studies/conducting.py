@@ -85,16 +85,12 @@ def _names(name: str | Sequence[str]) -> list[str]:
     return list(DESIGNS if "all" in names else dict.fromkeys(names))
 
 
-def _chosen(
-    name: str, cells: list[Cell], sizes: Sequence[str] | None, variants: Sequence[str] | None
-) -> list[Cell]:
+def _chosen(name: str, cells: list[Cell], sizes: Sequence[str] | None, variants: Sequence[str] | None) -> list[Cell]:
     """The baseline stays, since growth is measured from it."""
     for kind, wanted, part in (("size", sizes, "group"), ("variant", variants, "series")):
         known = dict.fromkeys(getattr(cell, part) for cell in cells)
         for each in wanted or ():
             if each not in known:
                 raise unknown_name(f"{name} {kind}", each, known)
-        cells = [
-            cell for cell in cells if getattr(cell, part) in (*(wanted or known), DESIGNS[name].baseline)
-        ]
+        cells = [cell for cell in cells if getattr(cell, part) in (*(wanted or known), DESIGNS[name].baseline)]
     return cells

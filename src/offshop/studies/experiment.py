@@ -33,9 +33,7 @@ class Experiment:
 
     def table(self, store: Store) -> Table:
         design = DESIGNS[self.name]
-        outcomes = {
-            cell: [store.outcome(self._run(cell, seed)) for seed in range(self.seeds)] for cell in self.cells
-        }
+        outcomes = {cell: [store.outcome(self._run(cell, seed)) for seed in range(self.seeds)] for cell in self.cells}
         notes = [f"Mean ± standard deviation over {self.seeds} seed(s), each with its own training shops."]
         if self.name == "coverage":
             each = self.budget.settings(self.cells[0].condition, 0)
@@ -55,9 +53,7 @@ class Experiment:
         budget, conditions = self.budget, dict.fromkeys(cell.condition for cell in self.cells)
         notes = [budget.describe()]
         for name, online in {each.algorithm: each for each in conditions if each.source is None}.items():
-            notes.append(
-                f"{name} runs {budget.settings(online, 0)['updates']:,} iterations in the simulator."
-            )
+            notes.append(f"{name} runs {budget.settings(online, 0)['updates']:,} iterations in the simulator.")
         for generator in dict.fromkeys(each.generator for each in conditions):
             notes.append(f"Trained on {generator} shops. {self.tests[generator].note}")
         most = budget.sampled_shops or 0

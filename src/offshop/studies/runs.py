@@ -76,9 +76,7 @@ class Training:
         # Workers fill the cores already, and torch's own threads would spin while they wait for one.
         with own_torch_state(self.settings["threads"]):
             greedy = {suite.name: _gap(policy, suite, 1, None) for suite in suites}
-            sampled = {
-                suite.name: _gap(policy, suite, budget.samples, budget.sampled_shops) for suite in suites
-            }
+            sampled = {suite.name: _gap(policy, suite, budget.samples, budget.sampled_shops) for suite in suites}
         return outcome | {"greedy": greedy, "sampled": sampled}
 
 

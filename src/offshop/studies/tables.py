@@ -34,9 +34,7 @@ class Table:
     def markdown(self) -> str:
         rows = list(self.scores)
         columns = {
-            heading: [row[index] for row in rows]
-            for index, heading in enumerate(self.design.headings)
-            if heading
+            heading: [row[index] for row in rows] for index, heading in enumerate(self.design.headings) if heading
         }
         for measure in self.measures:
             unit = "" if measure in ("coverage", "quality") else ", %"

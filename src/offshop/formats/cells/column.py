@@ -56,9 +56,7 @@ class Column:
         for at in np.argsort(firsts):
             text = self.texts[codes[at]]
             why = reason if isinstance(reason, str) else reason(codes[at])
-            self.faults.add(
-                self.place(rows[firsts[at]]), f"{shown(text) if text else 'the cell'} {why}", counts[at]
-            )
+            self.faults.add(self.place(rows[firsts[at]]), f"{shown(text) if text else 'the cell'} {why}", counts[at])
 
     def names(self, required: bool = True) -> list[str]:
         """Each row's text, for a column of identifiers."""
@@ -99,7 +97,6 @@ def distinct(cells: Sequence[str], from_csv: bool) -> tuple[list[str], Ints]:
     """The distinct tidy texts in order of appearance, and the place of each cell among them."""
     texts: dict[str, int] = {}
     code = {
-        cell: texts.setdefault(tidy(unguarded(cell) if from_csv else cell), len(texts))
-        for cell in dict.fromkeys(cells)
+        cell: texts.setdefault(tidy(unguarded(cell) if from_csv else cell), len(texts)) for cell in dict.fromkeys(cells)
     }
     return list(texts), np.fromiter(map(code.__getitem__, cells), np.int64, len(cells))

@@ -67,9 +67,7 @@ def day_readings(text: str) -> dict[str, int]:
     else:
         first, second, third = digits
         candidates = (
-            [(first, second, third)] * 2
-            if len(first) == 4
-            else [(third, second, first), (third, first, second)]
+            [(first, second, third)] * 2 if len(first) == 4 else [(third, second, first), (third, first, second)]
         )
     days = {order: _day(*candidate) for order, candidate in zip(DATE_ORDERS, candidates, strict=True)}
     return {order: start for order, start in days.items() if start is not None}

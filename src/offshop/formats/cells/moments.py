@@ -105,6 +105,4 @@ def refuse_stray_numbers(columns: Iterable[Moments], origin: datetime | None) ->
             units, serial = found.values // GRAINS, (instant(origin) - SPREADSHEET_EPOCH) // DAY
             disguised = (abs(units - serial) < 366) | (units > 19_000_000)
             if disguised[plain].all():
-                found.column.refuse(
-                    plain, "seems to be a date saved as a number; write it like 2027-03-01 06:00"
-                )
+                found.column.refuse(plain, "seems to be a date saved as a number; write it like 2027-03-01 06:00")

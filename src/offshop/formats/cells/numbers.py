@@ -38,9 +38,7 @@ NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
-HOURS_MINUTES = re.compile(
-    r"(?:(\d{1,6}) ?d(?:ays?)?,? )?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:[.,]\d{1,9})?))?(?: ?h)?"
-)
+HOURS_MINUTES = re.compile(r"(?:(\d{1,6}) ?d(?:ays?)?,? )?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:[.,]\d{1,9})?))?(?: ?h)?")
 AMOUNT = re.compile(r"([\d.,]+) ?([a-z]*)\.?,? ?")
 
 
@@ -82,9 +80,7 @@ def decimal_mark(column: Column) -> str | None:
     if column.spelling.decimal:
         return DECIMAL_MARKS[column.spelling.decimal]
     written = [text for text in column.texts if not isinstance(text, StoredNumber)]
-    amounts = re.findall(
-        r"\d+[.,][\d.,]+", "\n".join(text for text in written if len(text) < 40 and ":" not in text)
-    )
+    amounts = re.findall(r"\d+[.,][\d.,]+", "\n".join(text for text in written if len(text) < 40 and ":" not in text))
     fits = [[mark for mark in ".," if NUMBER[mark].fullmatch(amount)] for amount in amounts]
     evident = {marks[0] for marks in fits if len(marks) == 1}
     if not evident and column.sheet.separator in ("", ",") and not any("," in amount for amount in amounts):

@@ -49,9 +49,7 @@ def csv_sheet(place: str, text: str) -> Sheet:
     try:
         rows.extend(_reader(text, separator, strict=True))
     except csv.Error as error:
-        raise InputError(
-            f"{place}, row {len(rows) + 1}: cannot be read as CSV ({error}); check its quotes"
-        ) from None
+        raise InputError(f"{place}, row {len(rows) + 1}: cannot be read as CSV ({error}); check its quotes") from None
     return Sheet(place, rows, separator=separator)
 
 
@@ -63,9 +61,7 @@ def opening_rows(text: str, separator: str) -> list[list[str]]:
 
 
 def _reader(text: str, separator: str, strict: bool) -> Any:
-    return csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
-    )
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _regularity(rows: list[list[str]]) -> int:

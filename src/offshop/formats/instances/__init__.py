@@ -32,8 +32,7 @@ def instances(path: Path, text: str, format: str | None) -> list[Instance]:
     if not found:
         raise InputError(f"{path}, line 1: found no instance; one begins with a line 'jobs machines'")
     names = [
-        name or (path.stem if len(found) == 1 else f"{path.stem}-{number}")
-        for number, (name, _) in enumerate(found, 1)
+        name or (path.stem if len(found) == 1 else f"{path.stem}-{number}") for number, (name, _) in enumerate(found, 1)
     ]
     return [Instance(name, partial(parse, name)) for name, (_, parse) in zip(names, found, strict=True)]
 
@@ -46,6 +45,4 @@ def choose(path: Path, held: list[Instance], wanted: str | int | None) -> Shop:
         if wanted is not None and str(wanted) in keys:
             return held[keys.index(str(wanted))].shop()
     fault = f"holds {len(held)} instances" if wanted is None else f"has no instance {wanted!r}"
-    raise InputError(
-        f"{path} {fault}; choose with --instance, by name or number from 1: {listing(names, 100)}"
-    )
+    raise InputError(f"{path} {fault}; choose with --instance, by name or number from 1: {listing(names, 100)}")

@@ -41,9 +41,7 @@ class Block:
 
     def __post_init__(self) -> None:
         if len(self.header) not in (2, 3, 6):
-            raise misfit_at(
-                self.path, self.line, f"expected 'jobs machines', not {shown(' '.join(self.header))}"
-            )
+            raise misfit_at(self.path, self.line, f"expected 'jobs machines', not {shown(' '.join(self.header))}")
         self.jobs = self._count("jobs", self.header[0], MAX_OPERATIONS)
         self.machines = self._count("machines", self.header[1], MAX_MACHINES)
         self.name = self.name or name_of_seeds(self.header[2:4])
@@ -51,9 +49,7 @@ class Block:
     def _count(self, kind: str, text: str, most: int) -> int:
         count = float(text.replace(",", "."))
         if not (count.is_integer() and 1 <= count <= most):
-            raise misfit_at(
-                self.path, self.line, f"the number of {kind} must be 1 to {most:,}, not {shown(text)}"
-            )
+            raise misfit_at(self.path, self.line, f"the number of {kind} must be 1 to {most:,}, not {shown(text)}")
         return int(count)
 
     def misfit(self, row: int, fault: str) -> InputError:

@@ -38,9 +38,7 @@ def _fjs(block: Block, name: str) -> Shop:
     """A row for each job: a count of operations, and for each a count of `machine duration` pairs."""
     routes = [_counted_pairs(block, row) for row in range(min(block.jobs, len(block.rows)))]
     if len(block.rows) > block.jobs and len(block.rows[block.jobs]) == sum(len(r.options) for r in routes):
-        raise block.misfit(
-            block.jobs, "setup matrices follow the jobs, and are not read; give setups as plant tables"
-        )
+        raise block.misfit(block.jobs, "setup matrices follow the jobs, and are not read; give setups as plant tables")
     _require_rows(block, block.jobs)
     return routes_shop(routes, block.machines, 1, name, block.misfit, block.misfit)
 
@@ -104,9 +102,7 @@ def block_shop(block: Block, format: str | None, name: str) -> Shop:
         raise errors[likeliest]
     if len(shops) > 1:
         choices = " or ".join(f"--format {dialect}" for dialect in shops)
-        raise misfit_at(
-            block.path, block.line, f"this fits two formats with different meanings; pass {choices}"
-        )
+        raise misfit_at(block.path, block.line, f"this fits two formats with different meanings; pass {choices}")
     return shops.popitem()[1]
 
 

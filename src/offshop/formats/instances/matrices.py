@@ -31,18 +31,14 @@ def json_shop(path: Path, entry: dict[str, Any], name: str) -> Shop:
         return InputError(f"{path}, job {job + 1} of {name}: {fault}")
 
     durations, machines = (entry[key] for key in KEYS)
-    if not (
-        isinstance(durations, list) and isinstance(machines, list) and len(durations) == len(machines) > 0
-    ):
+    if not (isinstance(durations, list) and isinstance(machines, list) and len(durations) == len(machines) > 0):
         raise InputError(f"{path}, line 1: {' and '.join(KEYS)} must each have a row for every job")
     routes = []
     for job, rows in enumerate(zip(machines, durations, strict=True)):
         try:
             routes.append(_route(*rows))
         except (TypeError, ValueError, OverflowError):
-            raise blame(
-                job, "expected a duration and a machine, or a list of them, for each operation"
-            ) from None
+            raise blame(job, "expected a duration and a machine, or a list of them, for each operation") from None
     highest = max(np.nan_to_num(route.machine).max() for route in routes)
     return routes_shop(routes, int(np.clip(highest + 1, 1, MAX_MACHINES)), 0, name, blame, blame)
 

@@ -68,15 +68,11 @@ def _job_fields(jobs: list[str], facts: Facts, tick: int) -> dict[str, Any]:
     }
 
 
-def _options(
-    routes: list[list[Operation]], stations: tuple[str, ...], tick: int
-) -> list[list[dict[int, int]]]:
+def _options(routes: list[list[Operation]], stations: tuple[str, ...], tick: int) -> list[list[dict[int, int]]]:
     numbers = places_by_name(stations)
 
     def options(operation: Operation) -> dict[int, int]:
         durations = operation.durations.items()
-        return dict(
-            sorted((number, length // tick) for name, length in durations for number in numbers[name])
-        )
+        return dict(sorted((number, length // tick) for name, length in durations for number in numbers[name]))
 
     return [[options(operation) for operation in route] for route in routes]

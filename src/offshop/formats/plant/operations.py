@@ -44,13 +44,9 @@ def read_routes(
             # A machine's own row overrides its group's.
             if machine != scope and (job, place, machine) in stated:
                 continue
-            earlier = (
-                stated[job, place, scope] if machine == scope else operation.durations.get(machine, length)
-            )
+            earlier = stated[job, place, scope] if machine == scope else operation.durations.get(machine, length)
             if earlier != length:
-                table["duration"].fault(
-                    row, f"job {job} step {steps[row]} already has another duration on {machine}"
-                )
+                table["duration"].fault(row, f"job {job} step {steps[row]} already has another duration on {machine}")
                 break
             operation.durations[machine] = length
     ordered = {job: [route[place] for place in sorted(route)] for job, route in routes.items()}
@@ -61,9 +57,7 @@ def read_routes(
 
 def _refuse_too_many(table: Table, machines: Machines, scopes: list[str]) -> None:
     column = table["machine"]
-    stations = {
-        scope: sum(machines.capacity[name] for name in machines.members(scope)) for scope in column.texts
-    }
+    stations = {scope: sum(machines.capacity[name] for name in machines.members(scope)) for scope in column.texts}
     if sum(stations[scope] for scope in scopes if scope) > MAX_OPTIONS:
         column.faults.add(table.place, f"more than {MAX_OPTIONS:,} pairs of an operation and a machine")
         column.faults.raise_if_any()

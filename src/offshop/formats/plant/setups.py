@@ -19,9 +19,7 @@ def read_changeovers(table: Table, machines: Machines, timeline: Timeline) -> Ch
     changeovers: Changeovers = {}
     pairs = zip(table["from"].names(), table["to"].names(), strict=True)
     lengths = timeline.lengths(table["duration"]).tolist()
-    for row, (scope, pair, length) in enumerate(
-        zip(machines.scopes(table["machine"]), pairs, lengths, strict=True)
-    ):
+    for row, (scope, pair, length) in enumerate(zip(machines.scopes(table["machine"]), pairs, lengths, strict=True)):
         if length != BLANK and changeovers.setdefault(scope, {}).setdefault(pair, length) != length:
             table["duration"].fault(row, f"an earlier row gives another setup from {pair[0]} to {pair[1]}")
     return changeovers
@@ -53,9 +51,7 @@ def setup_tables(
             by_scopes[scopes] = distinct.setdefault(cells, len(distinct))
         chosen.append(by_scopes[scopes])
     if len(distinct) * len(families) ** 2 > MAX_SETUP_CELLS:
-        raise InputError(
-            f"{place}: {len(distinct):,} setup tables of {len(families):,} families are too many"
-        )
+        raise InputError(f"{place}: {len(distinct):,} setup tables of {len(families):,} families are too many")
     matrices = np.zeros((len(distinct), len(families), len(families)), np.int64)
     for matrix, cells in zip(matrices, distinct, strict=True):
         for before, after, length in cells:

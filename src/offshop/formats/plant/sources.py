@@ -42,9 +42,7 @@ def frame_sheets(source: Any) -> Sheets:
     if not (isinstance(source, Mapping) and any(map(is_frame, source.values()))):
         source = {"operations": source}
     return {
-        str(name): partial(frame_sheet, f"table {name}", frame)
-        for name, frame in source.items()
-        if frame is not None
+        str(name): partial(frame_sheet, f"table {name}", frame) for name, frame in source.items() if frame is not None
     }
 
 

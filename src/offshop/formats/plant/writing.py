@@ -87,9 +87,7 @@ def _shifts(shop: Shop) -> Rows:
 
 def _from_monday(spans: tuple[Span, ...], scale: int, origin: datetime) -> tuple[Span, ...]:
     zero = instant(origin)
-    return weekly(
-        ((zero + start * GRAINS // scale, zero + end * GRAINS // scale) for start, end in spans), WEEK
-    )
+    return weekly(((zero + start * GRAINS // scale, zero + end * GRAINS // scale) for start, end in spans), WEEK)
 
 
 def _time_text(grains: int) -> str:

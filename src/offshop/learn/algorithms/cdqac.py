@@ -41,9 +41,7 @@ class Cdqac(Offline):
         super().__init__()
         self.config = config
         self.actor = Actor(encoder.actor_body(config), config.hidden)
-        self.critic = Critic(
-            encoder.critic_body(config), config.critic_hidden, 2, config.quantiles, config.dueling
-        )
+        self.critic = Critic(encoder.critic_body(config), config.critic_hidden, 2, config.quantiles, config.dueling)
         self.target = frozen_copy(self.critic)
         self.actor_optimiser = Optimiser(self.actor, config.actor_rate)
         self.critic_optimiser = Optimiser(self.critic, config.critic_rate)
@@ -64,9 +62,7 @@ class Cdqac(Offline):
                 q = states.pad(self.critic.q(states).amin(0), fill=0)
             log_policy = self.actor(states)
             figures["entropy"] = entropy(log_policy).mean()
-            figures["actor_loss"] = (
-                -(log_policy.exp() * q).sum(-1).mean() - config.entropy * figures["entropy"]
-            )
+            figures["actor_loss"] = -(log_policy.exp() * q).sum(-1).mean() - config.entropy * figures["entropy"]
             self.actor_optimiser.minimise(figures["actor_loss"])
 
         move_toward(self.target, self.critic, config.target_rate)

@@ -43,9 +43,7 @@ class Ppo(Online):
         # A body that sees no whole state cannot serve V; that is the compact one, whose rollout runs ReLU.
         self.shares_body = body.state_width > 0
         self.actor = Actor(body, config.hidden, "tanh" if self.shares_body else "relu")
-        self.value = Value(
-            body if self.shares_body else encoder.critic_body(config), config.critic_hidden, "tanh"
-        )
+        self.value = Value(body if self.shares_body else encoder.critic_body(config), config.critic_hidden, "tanh")
         self.optimiser = Optimiser(self, config.rate)
 
     def iterate(self, play: Play, number: int) -> Figures:
@@ -65,9 +63,7 @@ class Ppo(Online):
                 log_ratio = log_likelihood(log_policy, action[rows]) - old_likelihood[rows]
                 actor_loss = clipped_surrogate(log_ratio, advantage[rows], config.clip)
                 value_loss, spread = mse_loss(value, returns[rows]), entropy(log_policy).mean()
-                self.optimiser.minimise(
-                    actor_loss + config.value_weight * value_loss - config.entropy * spread
-                )
+                self.optimiser.minimise(actor_loss + config.value_weight * value_loss - config.entropy * spread)
         return {"actor_loss": actor_loss, "value_loss": value_loss, "entropy": spread}
 
     def evaluate(self, states: States) -> tuple[Tensor, Tensor]:

@@ -54,6 +54,5 @@ class QrDqn(Offline):
         """Q is the mean of the quantiles, so the last layer's rows are averaged."""
         last, weights = f"head.layers.{len(self.config.hidden)}.", self.actor.state_dict()
         return {
-            name: weight.mean(0, keepdim=True) if name.startswith(last) else weight
-            for name, weight in weights.items()
+            name: weight.mean(0, keepdim=True) if name.startswith(last) else weight for name, weight in weights.items()
         }

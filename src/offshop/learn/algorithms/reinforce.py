@@ -37,9 +37,7 @@ class Reinforce(Online):
         played, episode = play([shop for shop in shops for _ in range(config.episodes)], False)
         reward = torch.as_tensor(played.reward, dtype=torch.float32, device=episode.device)
         returns = reward.new_zeros(len(shops) * config.episodes).index_add_(0, episode, reward)
-        advantage = standardised(
-            returns, torch.arange(len(returns), device=episode.device) // config.episodes
-        )
+        advantage = standardised(returns, torch.arange(len(returns), device=episode.device) // config.episodes)
 
         states = States.take(played, np.arange(len(played)), episode.device)
         log_policy = self.actor(states)

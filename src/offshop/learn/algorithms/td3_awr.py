@@ -75,9 +75,7 @@ class Td3Awr(Offline):
     def target_value(self, batch: Batch) -> Tensor:
         config, following = self.config, batch.next_states
         policy = self.target_actor(following).exp()
-        noise = (config.noise * torch.randn_like(following.unpad(policy))).clamp(
-            -config.noise_clip, config.noise_clip
-        )
+        noise = (config.noise * torch.randn_like(following.unpad(policy))).clamp(-config.noise_clip, config.noise_clip)
         chosen = following.row_of((policy + following.pad(noise)).argmax(-1))
         distance = (policy - one_hot(batch.next_action, policy.shape[1])).square().sum(-1)
         return batch.target(self.target.q(following).amin(0)[chosen] - config.critic_cloning * distance)

@@ -1,0 +1,42 @@
+"""Looking ahead with a policy: keep a growing opening of the best schedule, and sample the rest again.
+
+Independent samples must be lucky all the way through. This keeps the luck of each stretch.
+"""
+
+from functools import partial
+
+from offshop.dispatch.chance import Stream, stream
+from offshop.dispatch.episodes import policy_dispatcher
+from offshop.dispatch.policy import Policy
+from offshop.dispatch.state import schedule_of
+from offshop.dispatch.timing import decisions_in_time_order
+from offshop.search.budget import Budget
+from offshop.shop import Objective, Schedule, Shop
+from offshop.shop.arrays import Ints
+
+LONGEST_OPENING = 0.9
+MOST_ROUNDS = 200
+
+
+def roll_out(policy: Policy, best: Schedule, objective: Objective, budget: Budget, share: float, seed: int) -> Schedule:
+    """Spends that share of the budget, in which a step counts as an iteration."""
+    shop, total = best.shop, share * budget.left()
+    until = budget.left() - total
+    for number in range(MOST_ROUNDS):
+        if budget.over() or budget.left() <= until:
+            break
+        progress = max(1 - (budget.left() - until) / total, number / MOST_ROUNDS)
+        # Later rounds are shorter, so the opening grows faster in them.
+        opening = decisions_in_time_order(best)[: int(shop.operations * LONGEST_OPENING * (1 - (1 - progress) ** 0.6))]
+        found = budget.map(
+            partial(_finish, policy, shop, opening, budget),
+            [stream(seed, number, lane) for lane in range(budget.lanes)],
+        )
+        budget.iterations_done += budget.lanes * (shop.operations - len(opening))
+        best = min((best, *filter(None, found)), key=lambda schedule: schedule.cost(objective))
+    return best
+
+
+def _finish(policy: Policy, shop: Shop, opening: Ints, budget: Budget, chance: Stream) -> Schedule | None:
+    placed = policy_dispatcher(shop, policy, policy.temperature, opening).attempt(chance, budget.over)
+    return None if placed is None else schedule_of(shop, placed)

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from shops import random_plant, random_shop
+
+import offshop
+from offshop.data.dataset import Log
+from offshop.dispatch.chance import stream
+from offshop.dispatch.timing import decisions_in_time_order, timed
+from offshop.search.budget import spending
+from offshop.search.chain import Chain
+from offshop.search.improving import improve
+from offshop.search.tabu import TabuSearch
+from offshop.shop import violations
+
+
+def random_start(shop, seed):
+    return offshop.solve(shop, rule="random", seed=seed).schedule
+
+
+def require_job_order(shop, decisions):
+    """A cycle would leave some operation out of the decisions, or out of its job's order."""
+    Log(shop, decisions[None].astype(np.int32), ("search",))
+
+
+@pytest.mark.parametrize("longest", [1, 3, 50])
+def test_tabu_search_keeps_true_times_with_zero_durations_and_revisits(longest):
+    for seed in range(100):
+        shop = random_shop(seed, jobs=10, steps=8, longest=longest)
+        start = random_start(shop, seed)
+        best, makespan, _ = TabuSearch(shop, -1).improve(
+            decisions_in_time_order(start), 400, stream(seed), lambda: False
+        )
+        require_job_order(shop, best.decisions)
+        schedule = timed(shop, best.decisions)
+        assert violations(schedule) == []
+        assert schedule.makespan == makespan <= start.makespan
+        assert schedule.start.tolist() == best.start.tolist()
+
+
+@pytest.mark.parametrize("longest", [1, 400])
+def test_annealing_keeps_the_true_cost_through_thousands_of_kept_and_undone_moves(longest):
+    for seed in range(60):
+        shop = random_plant(seed, jobs=12, steps=7, longest=longest)
+        chain = Chain(shop)
+        chain.prices["tardiness_price"], chain.prices["own_share"] = 1, 0.5
+        walk = chain.walk(decisions_in_time_order(random_start(shop, seed)), 500.0, stream(seed), 2000, lambda: False)
+        for decisions, cost in ((walk.current, "cost"), (walk.best, "lowest")):
+            require_job_order(shop, decisions)
+            assert timed(shop, decisions).tardiness == pytest.approx(
+                walk.course[cost][0] * shop.weight.mean(), abs=1e-4
+            )
+
+
+@pytest.mark.parametrize("objective", ["makespan", "tardiness"])
+def test_search_never_returns_worse_than_its_start_and_mostly_better(objective):
+    gains = []
+    for seed in range(30):
+        start = random_start(random_plant(seed, jobs=10), seed)
+        with spending(2, iterations=1500) as budget:
+            found = improve([start], objective, 0, budget, seed)
+        assert violations(found) == []
+        assert found.cost(objective) <= start.cost(objective)
+        gains.append(found.cost(objective) < start.cost(objective))
+    assert sum(gains) > 15
+
+
+@pytest.mark.parametrize("kind", ["jsp", "sd2", "plant"])
+def test_iterations_and_a_seed_repeat_a_run_on_any_number_of_threads(kind):
+    (shop,) = offshop.generate(kind, jobs=12, machines=10)
+    first, again, other = (
+        offshop.solve(shop, iterations=20_000, seed=seed, threads=threads) for seed, threads in ((1, 1), (1, 3), (2, 3))
+    )
+    assert first.schedule.rows() == again.schedule.rows() != other.schedule.rows()
+
+
+def test_search_closes_most_of_the_gap_that_the_policy_leaves():
+    result = offshop.solve("ta01", iterations=300_000)
+    assert 1231 <= result.makespan == result.stages["search"] <= 1255 < result.stages["policy"]
+
+
+def test_search_stops_at_a_proven_bound():
+    (shop,) = offshop.generate("jsp", jobs=30, machines=5, seed=3)
+    result = offshop.solve(shop, iterations=10**9, initial=random_start(shop, 0))
+    assert result.optimal
+    assert result.iterations < 10**6

@@ -1,0 +1,175 @@
+import subprocess
+import sys
+from datetime import datetime
+
+import pytest
+from shops import random_plant, random_shop
+
+import offshop
+from offshop.dispatch.rules import PRIORITIES
+from offshop.search import budget
+from offshop.shop import InputError, Shop, violations
+from offshop.solving import methods, solver
+from offshop.solving.proposing import rules_for
+
+WAYS = {
+    "auto": {"iterations": 600},
+    "greedy": {"method": "policy"},
+    "sampled": {"samples": 4},
+    "ga": {"method": "ga", "iterations": 2},
+    "cpsat": {"method": "cpsat", "time": 5, "threads": 1},
+    **{name: {"rule": name} for name in PRIORITIES},
+}
+SEARCHES = [{"iterations": 2000}, {"method": "ga", "iterations": 10}, {"method": "cpsat"}]
+
+
+@pytest.mark.parametrize("objective", ["makespan", "tardiness"])
+@pytest.mark.parametrize("way", WAYS)
+def test_every_method_honours_every_constraint(way, objective):
+    for seed in range(6 if way == "cpsat" else 25):
+        shop = random_plant(seed, jobs=3 if way == "cpsat" else 8, steps=3)
+        result = offshop.solve(shop, objective=objective, seed=seed, **WAYS[way])
+        assert violations(result.schedule) == []
+        assert result.lower_bound <= result.value * (1 + 1e-12)
+        assert result.makespan == result.schedule.end.max()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_auto_is_never_worse_than_any_rule_even_with_hardly_any_search(seed):
+    shop = (random_plant if seed % 2 else random_shop)(seed, jobs=12)
+    result = offshop.solve(shop, iterations=1)
+    best = min(offshop.solve(shop, rule=name).value for name in rules_for(shop, result.objective))
+    assert result.value <= best == result.stages["rule"]
+    assert result.stages["policy"] <= offshop.solve(shop, method="policy").value
+
+
+def test_samples_do_not_depend_on_threads_and_beat_greedy():
+    one, three = (offshop.solve("ta11", samples=40, threads=threads) for threads in (1, 3))
+    assert one.schedule.rows() == three.schedule.rows()
+    assert one.makespan < offshop.solve("ta11", method="policy").makespan
+
+
+def test_the_shipped_policies_beat_the_rules_on_fresh_shops():
+    for kind, rule in (("jsp", "mwkr"), ("plant", "atc")):
+        shops = offshop.generate(kind, jobs=20, machines=10, count=20, seed=99)
+        learned, ruled = (
+            sum(offshop.solve(shop, **way).value for shop in shops) for way in ({"method": "policy"}, {"rule": rule})
+        )
+        assert learned < 0.96 * ruled
+
+
+def plant(operations, **tables):
+    header = ("job", "step", "machine", "duration", "family")
+    return {"operations": [dict(zip(header, row, strict=False)) for row in operations], **tables}
+
+
+def changeovers(families, duration):
+    return [{"machine": "", "from": a, "to": b, "duration": duration} for a in families for b in families if a != b]
+
+
+@pytest.mark.parametrize("way", SEARCHES)
+def test_unused_machines_do_not_hide_a_setup(way):
+    rows = [("A", 1, "M0", 4, "a"), ("A", 1, "M1", 50, "a"), ("B", 1, "M0", 3, "b"), ("B", 1, "M2", 50, "b")]
+    tables = plant(rows, setups=changeovers("ab", 2), machines={"machine": ["M0", "M1", "M2", "M3"]})
+    assert offshop.solve(tables, **way).makespan == 4 + 2 + 3
+
+
+@pytest.mark.parametrize("way", [*SEARCHES, {"method": "policy"}, {"rule": "mwkr"}])
+def test_a_setup_counts_on_every_machine(way):
+    rows = [("A", 1, "M0", 2, "a"), ("B", 1, "M1", 3, "b"), ("C", 1, "M1", 4, "c")]
+    assert offshop.solve(plant(rows, setups=changeovers("abc", 5)), **way).makespan == 3 + 5 + 4
+
+
+@pytest.mark.parametrize("way", [*SEARCHES, {"rule": "edd"}])
+def test_a_due_date_may_lie_before_the_start(way):
+    tables = plant([("A", 1, "M", 4), ("B", 1, "M", 3)], jobs={"job": ["A", "B"], "due": [-10, 20]})
+    result = offshop.solve(tables, **way)
+    assert (result.objective, result.tardiness) == ("tardiness", 14)
+
+
+@pytest.mark.parametrize("way", [*SEARCHES, {"method": "policy"}, {"rule": "spt"}])
+def test_work_pauses_overnight(way):
+    tables = plant([("A", 1, "M", "8h")], shifts=[{"machine": "", "day": "Mon-Sun", "from": "08:00", "to": "15:00"}])
+    (row,) = offshop.solve(tables, start="2027-03-01 08:00", **way).schedule.rows()
+    assert row["end"] == datetime(2027, 3, 2, 9)
+
+
+@pytest.mark.parametrize("way", SEARCHES)
+def test_a_decimal_duration_is_scheduled_exactly(way):
+    assert offshop.solve(plant([("A", 1, "M", 2.5), ("A", 2, "M", 0.25)]), **way).makespan == 2.75
+
+
+def test_ties_in_tardiness_go_to_the_shorter_makespan():
+    shop = Shop.from_jobs([[{0: 5}, {1: 1}], [{0: 1}, {1: 5}]], due=[100, 200])
+    result = offshop.solve(shop, iterations=3000, initial=offshop.solve(shop, rule="edd").schedule)
+    assert (result.tardiness, result.makespan, result.optimal) == (0, 7, True)
+
+
+def test_a_large_plant_with_setups_and_weekends_gets_a_valid_plan():
+    import numpy as np
+
+    from offshop.data.plants import plant as generated
+
+    shop = generated(np.random.default_rng(0), 250, 15, "", detailed=True)
+    result = offshop.solve(shop, iterations=40_000)
+    assert shop.operations > 1400
+    assert violations(result.schedule) == []
+    assert result.tardiness < min(result.stages["policy"], result.stages["rule"])
+
+
+def test_ctrl_c_returns_the_best_plan_so_far(monkeypatch):
+    offshop.solve("ta41", time=0)
+    waits = iter(range(100))
+
+    def wait(futures, real=budget.wait):
+        if next(waits) == 3:
+            raise KeyboardInterrupt
+        real(futures)
+
+    monkeypatch.setattr(budget, "wait", wait)
+    result = offshop.solve("ta41", iterations=10**12)
+    assert result.interrupted
+    assert result.makespan == result.stages["search"] < result.stages["policy"]
+
+
+def test_an_infeasible_plan_never_leaves_solve(monkeypatch):
+    def broken(request, budget):
+        outcome = methods.rule(request, budget)
+        outcome.schedule.end[0] += 1
+        return outcome
+
+    monkeypatch.setitem(solver.RUN, "rule", broken)
+    with pytest.raises(offshop.OffshopError, match="infeasible"):
+        offshop.solve("ta01", method="rule")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "best"}, "choose from auto, policy"),
+        ({"rule": "longest"}, "choose from mwkr"),
+        ({"rule": "edd"}, "needs due dates"),
+        ({"objective": "tardiness"}, "no due dates"),
+        ({"method": "rule", "policy": "offline"}, "policy is for the method auto or policy"),
+        ({"policy": "missing"}, "neither a file nor one of"),
+        ({"time": -1}, "time must be between"),
+        ({"time": float("nan")}, "time must be between"),
+        ({"samples": 0}, "samples must be between"),
+        ({"threads": 0}, "threads must be between"),
+        ({"seed": -1}, "seed must be between"),
+        ({"out": "plan.txt"}, "must end in one of"),
+    ],
+)
+def test_a_bad_option_is_named(options, message):
+    with pytest.raises(InputError, match=message):
+        offshop.solve("ta01", **options)
+
+
+def test_importing_and_solving_load_nothing_heavy():
+    script = """
+import sys, offshop
+assert not {"numpy", "numba"} & set(sys.modules)
+offshop.solve("ta01", samples=3)
+print(*{"torch", "pyarrow", "ortools", "matplotlib", "pydantic"} & set(sys.modules))
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
