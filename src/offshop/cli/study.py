@@ -4,8 +4,8 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import offshop
-from offshop.cli.display import progress_bar
-from offshop.cli.options import Workers
+from offshop.cli.display import print_json, progress_bar
+from offshop.cli.options import Json, Workers
 
 
 def study(
@@ -28,6 +28,7 @@ def study(
     variants: list[str] | None = None,
     sizes: list[str] | None = None,
     device: str = "auto",
+    json: Json = False,
     workers: Workers | None = None,
 ) -> None:
     """Run the paper's experiments over seeds, each into a table and a figure.
@@ -58,6 +59,9 @@ def study(
     options |= {"variants": variants, "sizes": sizes} | (workers or Workers()).keywords()
     with progress_bar() as progress:
         tables = offshop.study([name, *more], out=out, progress=progress, **options)
+    if json:
+        print_json({name: table.rows() for name, table in tables.items()})
+        return
     for table in tables.values():
         print(table.markdown())
         print(f"saved {out / table.name}.md, .csv and .png\n")

@@ -12,6 +12,8 @@ from offshop.studies.designs import GREEDY, GROWTH, SAMPLED, Design
 
 Scores = dict[tuple[str, str], dict[str, list[float]]]  # by group and series, then by measure; one per seed
 
+COLUMNS = ("group", "series", "measure", "seeds", "mean", "deviation", "published")
+
 
 @dataclass(frozen=True)
 class Table:
@@ -30,6 +32,15 @@ class Table:
 
     def published(self, row: tuple[str, str], measure: str) -> float:
         return self.design.published.get(row, {}).get(measure, math.nan)
+
+    def rows(self) -> list[dict[str, object]]:
+        """One for each measure of each row, as in the CSV file."""
+        cells = (
+            (*row, measure, len(values), *map(_text, (*summary(values), self.published(row, measure))))
+            for row, measures in self.scores.items()
+            for measure, values in measures.items()
+        )
+        return [dict(zip(COLUMNS, row, strict=True)) for row in cells]
 
     def markdown(self) -> str:
         rows = list(self.scores)
@@ -50,15 +61,7 @@ class Table:
         """Writes the name with the suffixes .md, .csv and .png."""
         with replacing(folder / f"{self.name}.md") as scratch:
             scratch.write_text(self.markdown(), "utf-8")
-        write_rows(
-            folder / f"{self.name}.csv",
-            ["group", "series", "measure", "seeds", "mean", "deviation", "published"],
-            (
-                [*row, measure, len(values), *map(_text, (*summary(values), self.published(row, measure)))]
-                for row, measures in self.scores.items()
-                for measure, values in measures.items()
-            ),
-        )
+        write_rows(folder / f"{self.name}.csv", COLUMNS, (list(row.values()) for row in self.rows()))
         self._draw(folder / f"{self.name}.png")
 
     def _draw(self, path: Path) -> None:
