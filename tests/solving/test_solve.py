@@ -173,3 +173,9 @@ offshop.solve("ta01", samples=3)
 print(*{"torch", "pyarrow", "ortools", "matplotlib", "pydantic"} & set(sys.modules))
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_a_crowded_shop_whose_work_flows_one_way_keeps_its_later_machines_fed():
+    (shop,) = offshop.generate("two-stage", jobs=300, machines=10)
+    result = offshop.solve(shop, method="policy")
+    assert result.makespan < 1.15 * result.lower_bound

@@ -54,9 +54,20 @@ def policy_dispatcher(shop: Shop, policy: Policy, temperature: float, opening: I
 
 def policy_state(shop: Shop, objective: Objective) -> State:
     """The queues that a compact policy chooses from, in training and in solving alike."""
-    if objective == "makespan":
-        return new_state(floor_of(shop), int(np.clip(10**6 // shop.operations, 12, 32)))
-    return new_state(floor_of(shop), int(np.clip(10**6 // shop.operations, 12, 128)), -latest_start(shop))
+    width = int(np.clip(10**6 // shop.operations, 12, 32 if objective == "makespan" else 128))
+    if objective == "tardiness":
+        return new_state(floor_of(shop), width, -latest_start(shop))
+    if shop.jobs > width and _flows_one_way(shop):
+        # With the longest jobs in front, none would get through to feed the later machines.
+        return new_state(floor_of(shop), width, -shop.operation_job[shop.option_operation])
+    return new_state(floor_of(shop), width)
+
+
+def _flows_one_way(shop: Shop) -> bool:
+    """Whether machines have a usual place in the routes, so that the machine tells how much work follows."""
+    tail, counts = shop.tail[shop.option_operation], np.bincount(shop.option_machine)
+    usual_tail = np.bincount(shop.option_machine, tail) / np.maximum(counts, 1)
+    return bool(usual_tail[shop.option_machine].var() > 0.25 * tail.var())
 
 
 def decisions_of(placed: Records) -> Ints:
