@@ -56,23 +56,37 @@ def command(line, folder, **environment):
     # Through a small parent, since a child's peak memory starts at its parent's.
     report = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True, capture_output=True);"
     report += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss // 1024)"
-    began, arguments = time.perf_counter(), [sys.executable, "-c", report, sys.executable, "-m", "offshop", *line.split()]
-    done = subprocess.run(arguments, cwd=folder, env=os.environ | environment, capture_output=True, text=True, check=True)
+    began, arguments = (
+        time.perf_counter(),
+        [sys.executable, "-c", report, sys.executable, "-m", "offshop", *line.split()],
+    )
+    done = subprocess.run(
+        arguments, cwd=folder, env=os.environ | environment, capture_output=True, text=True, check=True
+    )
     return f"{time.perf_counter() - began:.2f}", done.stdout.strip()
 
 
 def library():
     shops = {name: offshop.read(name) for name in ("ta01", "ta71")}
-    shops |= {f"{jobs:,} x {machines}": long_jobs(jobs, machines) for jobs, machines in ((1000, 10), (100, 100), (1000, 100))}
+    shops |= {
+        f"{jobs:,} x {machines}": long_jobs(jobs, machines) for jobs, machines in ((1000, 10), (100, 100), (1000, 100))
+    }
     shops |= {f"{jobs:,} short jobs on 100 machines": short_jobs(jobs) for jobs in (2000, 20_000)}
-    rows = [(name, f"{shop.operations:,}", warm(shop, rule="mwkr"), warm(shop, method="policy")) for name, shop in shops.items()]
+    rows = [
+        (name, f"{shop.operations:,}", warm(shop, rule="mwkr"), warm(shop, method="policy"))
+        for name, shop in shops.items()
+    ]
     publish("dispatching", ("Shop", "Operations", "`mwkr`, ms", "Greedy policy, ms"), rows)
     calls = {"`offline`, 100 samples": {"samples": 100}, "`dan`, greedy": {"method": "policy", "policy": "dan"}}
     publish("decoding", ("ta01", "ms"), [(name, warm(shops["ta01"], **options)) for name, options in calls.items()])
 
 
 def time_limits():
-    shops = {"ta41": offshop.read("ta41"), "1,000 x 100": long_jobs(1000, 100), "A plant of 5,000 operations": LARGE_PLANT}
+    shops = {
+        "ta41": offshop.read("ta41"),
+        "1,000 x 100": long_jobs(1000, 100),
+        "A plant of 5,000 operations": LARGE_PLANT,
+    }
     rows = []
     for name, shop in shops.items():
         offshop.solve(shop, time=0)
@@ -102,7 +116,9 @@ def commands(folder):
         "history examples/log.csv --out shop",
     ]
     rows = [(f"`{line}`", *command(line, folder)) for line in lines]
-    rows.append(("`solve ta01`, the first time ever", *command("solve ta01", folder, NUMBA_CACHE_DIR=str(folder / "cold"))))
+    rows.append(
+        ("`solve ta01`, the first time ever", *command("solve ta01", folder, NUMBA_CACHE_DIR=str(folder / "cold")))
+    )
     publish("commands", ("`offshop`", "Seconds", "Peak MB"), rows)
 
 

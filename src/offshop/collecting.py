@@ -35,24 +35,28 @@ def collect(
     generator: str | None = None,
     jobs: int | None = None,
     machines: int | None = None,
-    count: int = 500,
+    count: int | None = None,
     out: PathLike | None = None,
     workers: int | None = None,
     cluster: str | None = None,
     progress: Progress = silent,
     **reading: Any,
 ) -> Dataset:
-    """Makes schedules of the shops (anything that `read` takes), or of `count` generated ones.
+    """Makes schedules of the shops (anything that `read` takes), or of `count` (500) generated ones.
 
     `source` is a name, several, or a mapping from name to schedules per shop; "random:50" also gives a number.
     `plan` adds feasible plans of a single shop, whoever made them, and is then the only source by default.
     """
     require_range("window", window, 0, 1)
     require_range("seed", seed, 0, MAX_SEED)
+    plans, generating = _listed(plan), {"generator": generator, "jobs": jobs, "machines": machines, "count": count}
+    if unused := [name for name, value in (reading if shops is None else generating).items() if value is not None]:
+        raise InputError(f"{unused[0]} is for {'given' if shops is None else 'generated'} shops only")
     if out is not None:
-        require_writable(out)
-    plans = _listed(plan)
+        require_writable(out, (*_listed(shops), *plans))
     amounts = _amounts(source or ([] if plans else "random"), schedules)
+    if not amounts and not plans:
+        raise unknown_name("source", source, SOURCES)
     origin: dict[str, Any] = {"sources": amounts, "plans": len(plans), "window": window, "seed": seed}
     if shops is None:
         origin |= {
@@ -60,6 +64,7 @@ def collect(
             "jobs": jobs,
             "machines": machines,
         }
+        count = 500 if count is None else count
         _require_size(generate(origin["generator"], jobs, machines)[0].operations * count, amounts)
         shops = generate(origin["generator"], jobs, machines, count, seed)
     elif not (shops := _read(_listed(shops), plans, reading)):
@@ -121,6 +126,8 @@ def _amounts(source: str | Sequence[str] | Mapping[str, int], schedules: int | N
         name, _, amount = entry.strip().partition(":")
         if name not in SOURCES:
             raise unknown_name("source", name, SOURCES)
+        if name in amounts:
+            raise InputError(f"source {name} is given twice")
         if amount and not amount.isdecimal():
             raise InputError(f"source {entry!r} needs a whole number after its colon")
         amounts[name] = int(amount) if amount else SOURCES[name].schedules if schedules is None else schedules

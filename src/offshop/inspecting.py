@@ -8,7 +8,7 @@ from offshop.data.dataset import Dataset
 from offshop.data.statistics import describe_dataset
 from offshop.dispatch.policy import Policy, shipped_names
 from offshop.formats import read
-from offshop.shop import Shop, lower_bound
+from offshop.shop import InputError, Shop, lower_bound
 from offshop.shop.bounds import tight_makespan_bound
 
 
@@ -16,6 +16,8 @@ def inspect(source: Any, **reading: Any) -> dict[str, Any]:
     """Describes a Shop, Dataset or Policy, a file of one, or a shipped name. `reading` is for `read`."""
     if isinstance(source, str | PathLike):
         source = _open(source, reading)
+    if reading and isinstance(source, Policy | Dataset):
+        raise InputError(f"{next(iter(reading))} is for shops only")
     if isinstance(source, Policy):
         facts = {name: getattr(source, name) for name in ("encoder", "objective", "window", "temperature")}
         parameters = sum(weight.size for weight in source.weights.values())

@@ -36,7 +36,10 @@ def finished(
         from loky import ProcessPoolExecutor
 
         pool = ProcessPoolExecutor(
-            min(workers, len(tasks)), initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+            min(workers, len(tasks)),
+            initializer=signal.signal,
+            initargs=(signal.SIGINT, signal.SIG_IGN),
+            env={"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"},  # a training run's data is no leak
         )
         try:
             yield from _from_pool(pool, work, tasks)

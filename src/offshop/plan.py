@@ -1,6 +1,7 @@
 """The schedule that a user gets back: one that can save itself."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from pkgutil import resolve_name
@@ -40,8 +41,15 @@ class Plan(Schedule):
         return [dict(zip(header, row, strict=True)) for row in rows]
 
 
-def require_plan_path(path: PathLike) -> None:
+def require_plan_path(path: PathLike, inputs: Iterable[object] = ()) -> None:
     """Refuses a path that `Plan.save` cannot write, before time is spent on solving."""
-    require_writable(path)
+    require_writable(path, inputs)
     if Path(path).suffix.lower() not in WRITERS:
         raise InputError(f"cannot write {path}: a plan's file name must end in one of {', '.join(WRITERS)}")
+
+
+def plan_paths(out: PathLike | Iterable[PathLike] | None, *inputs: object) -> list[PathLike]:
+    paths = [out] if isinstance(out, str | os.PathLike) else list(out or ())
+    for path in paths:
+        require_plan_path(path, inputs)
+    return paths

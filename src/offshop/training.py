@@ -37,14 +37,14 @@ def train(
     from offshop.learn.configuring import configure, read_config
     from offshop.learn.trainer import fit
 
+    sources = [] if data is None else data if isinstance(data, Sequence) and not isinstance(data, str) else [data]
     if out is not None:
-        require_writable(out)
+        require_writable(out, (*sources, config))
     elif resume:
         raise InputError("resume needs `out`, beside which the checkpoint lies")
     in_file = config is not None and not isinstance(config, Mapping)
     chosen = dict(config) if isinstance(config, Mapping) else read_config(config) if config else {}
     chosen |= {name: value for name, value in settings.items() if value is not None}
-    sources = [] if data is None else data if isinstance(data, Sequence) and not isinstance(data, str) else [data]
     dataset = Dataset.load(*sources) if sources else None
     implied = _implied_by_start(chosen.get("start_from")) | _implied_by_data(dataset)
     resolved = configure(chosen, implied, f"{config}: " * in_file)

@@ -87,3 +87,39 @@ def test_bad_usage_exits_with_2_and_no_traceback(offshop, line):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_has_help(offshop, command):
     assert "--json" in offshop(f"{command} --help")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "solve plant/operations.csv --out plant/operations.csv",
+        "solve plant --out plant/operations.csv",
+        "solve plant --out plant/jobs.csv",
+        "replan plant plan.csv --now 0 --out plant/operations.csv",
+        "collect plant --out plant/operations.csv",
+        "train --config plant/operations.csv --out plant/operations.csv",
+    ],
+)
+def test_no_command_writes_over_its_input(offshop, tmp_path, line):
+    (tmp_path / "plant").mkdir()
+    table, text = tmp_path / "plant" / "operations.csv", "job,step,machine,duration\nA,1,M,2\n"
+    table.write_text(text)
+    assert "would replace the input" in offshop(line, status=2)
+    assert table.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("collect ta01 --out d --count 7", "count is for generated shops"),
+        ("collect --out d --format jsp", "format is for given shops"),
+        ("collect --out d --source random:2 --source random:3", "given twice"),
+        ("collect --out d --source ,", "unknown source"),
+        ("bench ta01 --method mwkr:3", "unknown method"),
+        ("bench ta01 --method mwkr --policy offline", "takes policy"),
+        ("bench ta01 --method mwkr --method auto:-1", "time must be"),
+        ("inspect offline --format jsp", "for shops only"),
+    ],
+)
+def test_an_option_that_would_be_ignored_is_refused(offshop, line, cause):
+    assert cause in offshop(line, status=2)

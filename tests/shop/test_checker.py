@@ -55,3 +55,9 @@ def test_any_operation_of_a_tight_schedule_moved_earlier_is_caught(seed):
     for operation in np.flatnonzero(schedule.end > schedule.start):
         shift = np.arange(len(schedule.start)) == operation
         assert violations(replace(schedule, start=schedule.start - shift, end=schedule.end - shift))
+
+
+def test_a_zero_length_operation_waits_for_its_machine_to_open():
+    shop = Shop.from_jobs([[{0: 0}]], calendars=(Calendar(downtime=((0, 5),)),))
+    assert kinds(shop, [0], [5], [5]) == []
+    assert kinds(shop, [0], [4], [4]) == ["duration"]

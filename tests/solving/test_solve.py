@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 from datetime import datetime
@@ -7,7 +8,7 @@ from shops import random_plant, random_shop
 
 import offshop
 from offshop.dispatch.rules import PRIORITIES
-from offshop.search import budget
+from offshop.search.population import Population
 from offshop.shop import InputError, Shop, violations
 from offshop.solving import methods, solver
 from offshop.solving.proposing import rules_for
@@ -117,19 +118,25 @@ def test_a_large_plant_with_setups_and_weekends_gets_a_valid_plan():
     assert result.tardiness < min(result.stages["policy"], result.stages["rule"])
 
 
-def test_ctrl_c_returns_the_best_plan_so_far(monkeypatch):
-    offshop.solve("ta41", time=0)
-    waits = iter(range(100))
+@pytest.mark.parametrize("place", ["_select", "_relink"])
+def test_ctrl_c_returns_the_best_plan_so_far_wherever_it_falls(monkeypatch, place):
+    real, pressed = getattr(Population, place), []
 
-    def wait(futures, real=budget.wait):
-        if next(waits) == 3:
-            raise KeyboardInterrupt
-        real(futures)
+    def interrupted(*arguments):
+        if not pressed:
+            pressed.append(signal.raise_signal(signal.SIGINT))
+        return real(*arguments)
 
-    monkeypatch.setattr(budget, "wait", wait)
-    result = offshop.solve("ta41", iterations=10**12)
+    monkeypatch.setattr(Population, place, interrupted)
+    result = offshop.solve("ta11", iterations=2 * 10**6)
     assert result.interrupted
+    assert result.iterations < 10**6
     assert result.makespan == result.stages["search"] < result.stages["policy"]
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_the_genetic_algorithm_counts_its_generations():
+    assert offshop.solve("ta01", method="ga", iterations=5).iterations == 5
 
 
 def test_an_infeasible_plan_never_leaves_solve(monkeypatch):

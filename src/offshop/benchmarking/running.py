@@ -9,13 +9,16 @@ from typing import Any, NamedTuple
 from offshop.benchmarking.suites import Suite, load_suites
 from offshop.dispatch.rules import PRIORITIES
 from offshop.parallel import finished
-from offshop.shop import InputError, Shop, lower_bound
+from offshop.shop import InputError, Shop
+from offshop.shop.bounds import tight_makespan_bound
 from offshop.shop.errors import require_range, unknown_name
 from offshop.shop.files import PathLike
 from offshop.shop.progress import Progress, silent
-from offshop.solving import METHODS, solve
+from offshop.solving import solve
+from offshop.solving.options import METHODS, TAKEN_BY, checked_method
 
 DEFAULT_METHODS = ("mwkr", "policy", "policy:100", "auto")
+Outcome = tuple[float, float, bool]  # makespan, seconds, and whether it is proven optimal
 
 
 class Row(NamedTuple):
@@ -57,54 +60,63 @@ def bench(
         for each in ([source] if isinstance(source, Suite) else load_suites(source, bounds, reference))
     ]
     names = [name.strip() for entry in ([method] if isinstance(method, str) else method) for name in entry.split(",")]
-    shared = {"threads": threads or (1 if workers and workers > 1 else None), "seed": seed}
+    shared: dict[str, Any] = {"threads": 1 if threads is None and (workers or 1) > 1 else threads, "seed": seed}
     settings = {name: _settings(name, policy, samples, time) | shared for name in names}
+    for options in settings.values():
+        checked_method(**options)
+    for name, value in {"policy": policy, "time": time, "samples": samples if samples != 1 else None}.items():
+        if value is not None and not any(name in options for options in settings.values()):
+            raise InputError(f"none of the methods {', '.join(names)} takes {name}")
     rows = []
-    for name, shops, references in suites:
-        shops, references = shops[::every], references[::every]
+    for each in suites:
         for label, options in settings.items():
-            # A single greedy or ruled schedule uses one core, so several shops are solved at once.
-            one_core = options["method"] in ("rule", "ga") or options.get("samples") == 1
-            outcomes = {}
-            if not cluster:
-                _solve(options | _briefly(options), shops[0])
-            for index, outcome in finished(
-                partial(_solve, options), shops, workers or (None if one_core else 1), cluster
-            ):
-                outcomes[index] = outcome
-                progress(f"{name}, {label}", len(outcomes), len(shops), "")
-            values, lows, seconds, optimal = zip(*(outcomes[index] for index in range(len(shops))), strict=True)
-            known = None not in references
-            gaps = [
-                100 * (value / base - 1) if base else 0.0 if value == 0 else math.inf
-                for value, base in zip(values, references if known else lows, strict=True)
-            ]
-            rows.append(
-                Row(
-                    name,
-                    label,
-                    len(shops),
-                    fmean(gaps),
-                    fmean(seconds),
-                    sum(optimal),
-                    reference if known else "lower bound",
-                )
-            )
+            sample = Suite(each.name, each.shops[::every], each.references[::every])
+            outcomes = _solve_all(sample.shops, options, workers, cluster, f"{each.name}, {label}", progress)
+            rows.append(_row(sample, label, outcomes, reference))
     return rows
+
+
+def _solve_all(
+    shops: list[Shop], options: dict[str, Any], workers: int | None, cluster: str | None, task: str, progress: Progress
+) -> list[Outcome]:
+    is_quick = options["method"] == "rule" or options.get("samples") == 1
+    if workers is None and not is_quick and options["method"] != "ga":  # the others use all cores themselves
+        workers = 1
+    if not cluster:
+        _solve(options | _briefly(options), shops[0])
+    outcomes = {}
+    # Long runs side by side get processes, which Ctrl-C can end at once.
+    for index, outcome in finished(partial(_solve, options), shops, workers, cluster, processes=not is_quick):
+        outcomes[index] = outcome
+        progress(task, len(outcomes), len(shops), "")
+    return [outcomes[index] for index in range(len(shops))]
+
+
+def _row(suite: Suite, label: str, outcomes: list[Outcome], reference: str) -> Row:
+    values, seconds, optimal = zip(*outcomes, strict=True)
+    bases = [base for base in suite.references if base is not None]
+    if len(bases) < len(values):
+        bases, reference = [shop.clock.units(tight_makespan_bound(shop)) for shop in suite.shops], "lower bound"
+    gaps = [
+        100 * (value / base - 1) if base else math.inf if value else 0.0
+        for value, base in zip(values, bases, strict=True)
+    ]
+    return Row(suite.name, label, len(values), fmean(gaps), fmean(seconds), sum(optimal), reference)
 
 
 def _settings(name: str, policy: Any, samples: int, time: float | None) -> dict[str, Any]:
     kind, _, amount = name.partition(":")
-    if kind in PRIORITIES:
-        return {"method": "rule", "rule": kind}
+    if name in PRIORITIES:
+        return {"method": "rule", "rule": name}
     if kind not in METHODS:
-        raise unknown_name("method", kind, (*METHODS, *PRIORITIES))
+        raise unknown_name("method", name, (*METHODS, *PRIORITIES))
+    options: dict[str, Any] = {"method": kind, "time": time} | (
+        {"policy": policy} if kind in TAKEN_BY["policy"] else {}
+    )
     try:
         if kind == "policy":
-            return {"method": kind, "policy": policy, "samples": int(amount or samples)}
-        return {"method": kind, "time": float(amount) if amount else time} | (
-            {"policy": policy} if kind == "auto" else {}
-        )
+            return options | {"samples": int(amount or samples)}
+        return options | {"time": float(amount) if amount else time}
     except ValueError:
         raise InputError(f"method {name!r} needs a number after its colon") from None
 
@@ -114,8 +126,8 @@ def _briefly(options: dict[str, Any]) -> dict[str, Any]:
     return {"samples": 1} if options["method"] == "policy" else {"time": 0}
 
 
-def _solve(options: dict[str, Any], shop: Shop) -> tuple[float, float, float, bool]:
+def _solve(options: dict[str, Any], shop: Shop) -> Outcome:
     result = solve(shop, objective="makespan", **options)
     if result.interrupted:
         raise KeyboardInterrupt
-    return result.makespan, shop.clock.units(lower_bound(shop)), result.seconds, result.optimal
+    return result.makespan, result.seconds, result.optimal

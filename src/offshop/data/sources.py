@@ -45,7 +45,7 @@ def rules(request: Request, noises: tuple[float, ...] = (0.0,)) -> Iterator[Ints
 
 def ga(request: Request) -> Iterator[Ints]:
     """The last population of the genetic algorithm, each member's decisions in the order of their starts."""
-    for member in evolve(request.shop, request.objective, request.stream, request.schedules)[: request.schedules]:
+    for member in evolve(request.shop, request.objective, request.stream, request.schedules)[0][: request.schedules]:
         yield decisions_in_time_order(timed(request.shop, member))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from offshop.dispatch.chance import Stream
 from offshop.dispatch.compiling import Records
 from offshop.dispatch.floor import floor_of
+from offshop.dispatch.pacing import Pacer
 from offshop.dispatch.policy import Policy
 from offshop.dispatch.rollout import follow_policy, new_actor
 from offshop.dispatch.rules import Choice, follow_rule, latest_start, rule_state
@@ -15,7 +16,6 @@ from offshop.shop import Objective, Shop
 from offshop.shop.arrays import Ints
 
 WINDOW = 0.5  # the default for candidates that may wait
-STEPS_PER_CALL = 2048  # between which Ctrl-C is heard, and time limits are kept
 NO_OPENING = np.zeros(0, np.int64)
 
 GiveUp = Callable[[], bool]
@@ -26,6 +26,8 @@ class Dispatcher:
 
     def __init__(self, shop: Shop, state: State, take_steps: Callable[[Stream, int, int], None]) -> None:
         self.shop, self.state, self._take_steps = shop, state, take_steps
+        # At worst, a step weighs every pair of a front against every other.
+        self._pacer = Pacer(max(2**18 // state.front.shape[1] ** 2, 16) if shop.operations < 4096 else 16)
 
     def run(self, stream: Stream) -> Records:
         """The placed operations, valid until the next run."""
@@ -33,11 +35,16 @@ class Dispatcher:
 
     def attempt(self, stream: Stream, give_up: GiveUp) -> Records | None:
         """Like `run`, but None if it gave up on the way."""
-        for first in range(0, self.shop.operations, STEPS_PER_CALL):
-            if give_up():
-                return None
-            self._take_steps(stream, first, min(first + STEPS_PER_CALL, self.shop.operations))
-        return self.state.placed
+        taken = 0
+
+        def take(steps: int) -> int:
+            nonlocal taken
+            self._take_steps(stream, taken, taken + steps)
+            taken += steps
+            return steps
+
+        finished = not give_up() and self._pacer.run(take, self.shop.operations, give_up) == self.shop.operations
+        return self.state.placed if finished else None
 
 
 def rule_dispatcher(shop: Shop, name: str, choice: Choice, state: State | None = None) -> Dispatcher:

@@ -22,7 +22,7 @@ class Settings(BaseModel):
     encoder: str = "compact"
     objective: Objective = "makespan"
     seed: int = Field(0, ge=0, le=MAX_SEED)
-    updates: int = Field(12_000, ge=1, le=10**9)
+    updates: int = Field(8_000, ge=1, le=10**9)
     batch: int = Field(256, ge=1, le=65_536)
     decay: bool = True  # rates rise over 100 updates, and fall to nothing over the second half of the run
     threads: int = Field(1, ge=1, le=1024)  # of torch; the last digits of a result depend on it

@@ -1,19 +1,18 @@
 """The way in to re-planning, and the way out: through the checker."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
 from offshop.dispatch.policy import Policy
-from offshop.plan import require_plan_path
+from offshop.plan import plan_paths
 from offshop.replanning.changes import Replan, moves, newly_late
 from offshop.replanning.repairing import repair
 from offshop.replanning.searching import reschedule, without_choices
 from offshop.replanning.situation import read_situation
 from offshop.shop import OffshopError, violations
-from offshop.shop.errors import require_range, unknown_name
 from offshop.shop.files import PathLike
-from offshop.solving import METHODS, Result
+from offshop.solving import Result
+from offshop.solving.options import checked_method
 
 
 def replan(
@@ -46,16 +45,14 @@ def replan(
         progress: a table of the operations that have begun. Without it, the old plan has run until now.
         freeze: a duration. Work that was to start within it keeps its machine and order.
     """
-    if method not in (None, *METHODS):
-        raise unknown_name("method", method, METHODS)
-    require_range("time", time or 0, 0, 10**7)
-    paths = [out] if isinstance(out, str | os.PathLike) else list(out or ())
-    for path in paths:
-        require_plan_path(path)
+    options: dict[str, Any] = dict(
+        method=method, time=time, iterations=iterations, policy=policy, samples=samples, rule=rule
+    )
+    options["method"] = checked_method(**options, threads=threads, seed=seed)
+    paths = plan_paths(out, shop, progress)
     plan = plan.schedule if isinstance(plan, Result) else plan
     situation = read_situation(shop, plan, now, progress, freeze, reading)
     old, begun, aim = situation.old, situation.past.begun, situation.old.shop.objective(objective)
-    options = dict(method=method, time=time, iterations=iterations, policy=policy, samples=samples, rule=rule)
     if begun.all():
         result, frozen = without_choices(situation.past.actual, aim, options), 0
     else:

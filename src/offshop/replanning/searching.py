@@ -17,7 +17,7 @@ from offshop.search.budget import spending
 from offshop.shop import Objective, Schedule, Shop
 from offshop.shop.arrays import Bools
 from offshop.solving import Result, solve
-from offshop.solving.solver import DEFAULT_SECONDS, TAKEN_BY
+from offshop.solving.options import DEFAULT_SECONDS, TAKEN_BY
 
 SETTLING_SHARE = 0.12  # of the time
 SETTLING_WORK = 500_000  # attempts times operations, where time is no limit
@@ -57,17 +57,17 @@ def reschedule(situation: Situation, repair: Repair, objective: Objective, optio
 
 def without_choices(whole: Schedule, objective: Objective, options: dict[str, Any]) -> Result:
     value = whole.shop.clock.units(whole.cost(objective)[0])
-    return Result(Plan.of(whole), objective, value, options["method"] or "auto", 0.0, {"initial": value})
+    return Result(Plan.of(whole), objective, value, options["method"], 0.0, {"initial": value})
 
 
 def _starts_from_a_plan(options: dict[str, Any]) -> bool:
-    return not options["rule"] and options["samples"] == 1 and options["method"] in (None, *TAKEN_BY["initial"])
+    return not options["rule"] and options["method"] in TAKEN_BY["initial"]
 
 
 def _time_limit(options: dict[str, Any]) -> float | None:
     if options["time"] is not None or options["iterations"] is not None:
         return options["time"]
-    return DEFAULT_SECONDS.get(options["method"] or ("auto" if _starts_from_a_plan(options) else ""))
+    return DEFAULT_SECONDS.get(options["method"])
 
 
 def _asked_of(rest: Shop, objective: Objective, options: dict[str, Any], initial: Schedule) -> dict[str, Any]:

@@ -1,11 +1,15 @@
 """When a search must stop."""
 
 import os
+import signal
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from threading import current_thread, main_thread
 from typing import TypeVar
+
+MOST_LANES = 32
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -22,7 +26,7 @@ class Budget:
         self._pool, self.threads, self.iterations = pool, threads, iterations
         self.deadline = time.perf_counter() + seconds
         # Searches side by side. With iterations their number is fixed, so that any machine repeats the run.
-        self.lanes = threads if iterations is None else 2
+        self.lanes = min(threads, MOST_LANES) if iterations is None else 2
         self.iterations_done = 0
         self.stopped = self.interrupted = False
 
@@ -40,40 +44,27 @@ class Budget:
         return self.seconds_left() if self.iterations is None else self.iterations - self.iterations_done
 
     def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
-        """Ctrl-C stops the budget, so that the work hands back what it has."""
         futures = [self._pool.submit(work, item) for item in items]
-        try:
-            wait(futures)
-        except KeyboardInterrupt:
-            self.stopped = self.interrupted = True
         return [future.result() for future in futures]
+
+    def interrupt(self, *_: object) -> None:
+        """A first Ctrl-C stops the budget, so that the work hands back what it has. A second one is raised."""
+        if self.interrupted:
+            raise KeyboardInterrupt
+        self.stopped = self.interrupted = True
 
 
 @contextmanager
 def spending(threads: int, seconds: float = float("inf"), iterations: int | None = None) -> Iterator[Budget]:
+    # Only the main thread hears Ctrl-C, and a caller's own handler is left alone.
+    listens = current_thread() is main_thread() and signal.getsignal(signal.SIGINT) is signal.default_int_handler
     with ThreadPoolExecutor(threads) as pool:
         budget = Budget(pool, threads, seconds, iterations)
         try:
+            if listens:
+                signal.signal(signal.SIGINT, budget.interrupt)
             yield budget
         finally:
             budget.stopped = True
-
-
-class Pacer:
-    """Cuts compiled work into calls of a few milliseconds, between which time limits and Ctrl-C are heard."""
-
-    SECONDS = 0.004
-
-    def __init__(self, per_call: int) -> None:
-        self._per_call = per_call
-
-    def run(self, call: Callable[[int], int], iterations: int, give_up: Callable[[], bool]) -> int:
-        """`call` takes up to so many iterations and says how many it took. It is called at least once."""
-        done = 0
-        while True:
-            asked, began = min(self._per_call, iterations - done), time.perf_counter()
-            taken = call(asked)
-            done += taken
-            if taken < asked or done == iterations or give_up():
-                return done
-            self._per_call = 1 + int(asked * min(self.SECONDS / (time.perf_counter() - began + 1e-9), 8))
+            if listens:
+                signal.signal(signal.SIGINT, signal.default_int_handler)

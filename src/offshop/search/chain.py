@@ -10,7 +10,7 @@ import numpy as np
 from offshop.dispatch.chance import Stream, uniform
 from offshop.dispatch.compiling import Records, compiled, inlined, kernel, layout, records
 from offshop.dispatch.floor import Floor, floor_of
-from offshop.search.budget import Pacer
+from offshop.dispatch.pacing import Pacer
 from offshop.search.graph import Graph, new_graph, wire
 from offshop.search.proposals import propose
 from offshop.search.retiming import Trial, evaluate, job_cost, new_trial, reprice, retime, settle

@@ -34,8 +34,8 @@ def evolve(
     members: int = MEMBERS,
     generations: int = GENERATIONS,
     give_up: GiveUp = lambda: False,
-) -> Ints:
-    """The decisions of the last population, best first."""
+) -> tuple[Ints, int]:
+    """The decisions of the last population, best first, and the generations bred."""
     floor, count = floor_of(shop), shop.operations
     members = max(min(members, MOST_GENES // 2 // count), 2)
     scratch = (
@@ -59,7 +59,7 @@ def evolve(
         if stopped:
             break
     costs = nursery.costs[generation & 1, : first + per_call]
-    return nursery.genes[generation & 1, np.argsort(costs, kind="stable")]
+    return nursery.genes[generation & 1, np.argsort(costs, kind="stable")], generation
 
 
 @kernel

@@ -60,10 +60,12 @@ class Population:
                 *islice(supply, size - budget.lanes),
             ]
             self.members = self._improve(founders, length)
-        spacing = 0.5 * float(self._distances(self.members).mean())
+        spacing = 0.0 if self._finished() else 0.5 * float(self._distances(self.members).mean())
         while not self._finished():
             children = [self._relink(*self._parents()) for _ in range(size)]
-            self._select(self.members + self._improve(children, length), size, spacing * budget.left() / total)
+            self.members += self._improve(children, length)
+            if not self._finished():
+                self._select(self.members, size, spacing * budget.left() / total)
         return min(self.members, key=lambda member: member.makespan).decisions()
 
     def _finished(self) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from offshop.dispatch.chance import Stream
 from offshop.dispatch.compiling import inlined, kernel, signed
 from offshop.dispatch.floor import Floor, floor_of
-from offshop.search.budget import Pacer
+from offshop.dispatch.pacing import Pacer
 from offshop.search.graph import Graph, makespan, new_graph, wire
 from offshop.search.memory import FORBIDDEN, Memory, forbid_undoing, new_memory
 from offshop.search.moves import offer_block_moves, offer_machine_moves

@@ -47,6 +47,10 @@ def _durations(schedule: Schedule) -> Faults:
         has, needs = clock.units(worked[op]), clock.units(needed[op])
         span = f"from {clock.text(schedule.start[op])} to {clock.text(schedule.end[op])}"
         yield "duration", op, f"has {has} of working time {span}, but takes {needs}"
+    if shop.has_calendars and (instant := needed == 0).any():
+        closed = working_time(schedule, schedule.start, schedule.start + 1) == 0
+        for op in np.flatnonzero(instant & closed & (options >= 0)).tolist():
+            yield "duration", op, f"takes no time, but its machine is closed at {clock.text(schedule.start[op])}"
 
 
 def _job_order(schedule: Schedule) -> Faults:

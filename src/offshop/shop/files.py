@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,18 @@ from typing import Any
 from offshop.shop.errors import InputError
 
 PathLike = str | os.PathLike[str]
+TABLES = ("operations", "jobs", "machines", "shifts", "downtime", "setups")  # the files of a plant's folder
 
 
-def require_writable(path: PathLike) -> None:
-    """Refuses a target before long work is spent on what it should hold."""
+def require_writable(path: PathLike, inputs: Iterable[object] = ()) -> None:
+    """Refuses a target before long work is spent on what it should hold, and one that is among the inputs."""
     target = Path(path)
-    if target.is_dir():
-        raise InputError(f"cannot write {target}: it is a folder")
+    if target.exists() and not target.is_file():
+        raise InputError(f"cannot write {target}: it is {'a folder' if target.is_dir() else 'not a regular file'}")
+    for source in (Path(source) for source in inputs if isinstance(source, str | os.PathLike)):
+        is_table = target.stem.lower() in TABLES and target.resolve().parent == source.resolve()
+        if is_table or (target.exists() and source.exists() and target.samefile(source)):
+            raise InputError(f"cannot write {target}: it would replace the input {source}; choose another name")
     folder = next(parent for parent in target.resolve().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"cannot write {target}: {folder} is not a writable folder")

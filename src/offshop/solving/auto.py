@@ -32,7 +32,7 @@ def auto(request: Request, budget: Budget) -> Outcome:
 
     bound = tight_makespan_bound(shop) if objective == "makespan" else lower_bound(shop, objective)
     ruled, proposed = map(ranked, _dispatch(request, policy, budget))
-    if proposed and can_improve(request.initial, *ruled, *proposed):
+    if proposed and policy.encoder == "compact" and can_improve(request.initial, *ruled, *proposed):
         proposed = ranked([*proposed, *_propose_more(request, policy, proposed[0], budget)])
     found = {"initial": ranked([request.initial]), "rule": ruled, "policy": proposed}
     stages = {stage: schedules[0] for stage, schedules in found.items() if schedules}
@@ -63,7 +63,7 @@ def _dispatch(request: Request, policy: Policy, budget: Budget) -> tuple[list[Sc
 def _propose_more(request: Request, policy: Policy, best: Schedule, budget: Budget) -> list[Schedule]:
     """Varied starts for a population of tabu searches, or one good start for annealing."""
     shop = request.shop
-    if policy.encoder == "compact" and not uses_tabu(shop, request.objective):
+    if not uses_tabu(shop, request.objective):
         share = ROLLOUT_SHARE * min(shop.operations / LARGE, 1)
         return [roll_out(policy, best, request.objective, budget, share, request.seed)]
     if budget.iterations is not None:

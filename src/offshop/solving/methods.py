@@ -27,10 +27,11 @@ def rule(request: Request, budget: Budget) -> Outcome:
 def ga(request: Request, budget: Budget) -> Outcome:
     """Its iterations are generations. Given a time, it goes on for as long as that lasts."""
     generations = budget.iterations or (10**9 if budget.seconds_left() < float("inf") else GENERATIONS)
-    (population,) = budget.map(
+    ((population, bred),) = budget.map(
         lambda chance: evolve(request.shop, request.objective, chance, generations=generations, give_up=budget.over),
         [stream(request.seed)],
     )
+    budget.iterations_done = bred
     return _outcome(request, "ga", timed(request.shop, population[0]))
 
 

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from offshop.dispatch.policy import Policy
 from offshop.shop import Objective, Schedule, Shop
 
-METHODS = ("auto", "policy", "rule", "ga", "cpsat")
-
 
 @dataclass(frozen=True)
 class Request:

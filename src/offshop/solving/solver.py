@@ -3,22 +3,20 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cache
-from os import PathLike as OsPath
 from time import perf_counter
 from typing import Any
 
 from offshop.dispatch.policy import Policy
-from offshop.dispatch.rules import PRIORITIES
-from offshop.plan import Plan, require_plan_path
+from offshop.plan import Plan, plan_paths
 from offshop.search.budget import Budget, spending, usable_cores
 from offshop.search.improving import improve, uses_tabu
 from offshop.shop import InputError, Objective, OffshopError, Schedule, Shop, violations
-from offshop.shop.errors import require_range, unknown_name
 from offshop.shop.files import PathLike
-from offshop.shop.limits import MAX_SEED
 from offshop.solving import methods
 from offshop.solving.auto import auto
-from offshop.solving.request import METHODS, Outcome, Request
+from offshop.solving.options import DEFAULT_SECONDS, TAKEN_BY, checked_method
+from offshop.solving.proposing import greedy
+from offshop.solving.request import Outcome, Request
 from offshop.solving.result import Result
 
 RUN: dict[str, Callable[[Request, Budget], Outcome]] = {
@@ -28,15 +26,7 @@ RUN: dict[str, Callable[[Request, Budget], Outcome]] = {
     "ga": methods.ga,
     "cpsat": methods.cpsat,
 }
-DEFAULT_SECONDS = {"auto": 1.0, "cpsat": 10.0}
-# The options that only some methods take. Any other would ignore them, so it refuses them.
-TAKEN_BY = {
-    "policy": ("auto", "policy"),
-    "samples": ("policy",),
-    "rule": ("rule", "cpsat"),
-    "initial": ("auto", "cpsat"),
-    "iterations": ("auto", "ga", "cpsat"),
-}
+TINY = Shop.from_jobs([[{0: 2}, {1: 1}], [{0: 1, 1: 2}]], due=[1, 1])
 
 
 def solve(
@@ -67,19 +57,9 @@ def solve(
         initial: a feasible plan to start from. It comes back unchanged unless a better one is found.
         out: files to save the plan in.
     """
-    method = method or ("rule" if rule else "policy" if samples != 1 else "auto")
-    threads = usable_cores() if threads is None else threads
-    given = {
-        "policy": policy,
-        "samples": samples if samples != 1 else None,
-        "rule": rule,
-        "initial": initial,
-        "iterations": iterations,
-    }
-    _validate(method, given, time, threads, seed)
-    paths = [out] if isinstance(out, str | OsPath) else list(out or ())
-    for path in paths:
-        require_plan_path(path)
+    chosen = {"policy": policy, "samples": samples, "rule": rule, "initial": initial}
+    method = checked_method(method, **chosen, time=time, iterations=iterations, threads=threads, seed=seed)
+    paths = plan_paths(out, shop)
     shop, initial = _read(shop, initial, reading)
     aim = shop.objective(objective)
     if rule in ("edd", "atc") and not shop.has_due_dates:
@@ -91,9 +71,11 @@ def solve(
         time = DEFAULT_SECONDS.get(method, math.inf) if iterations is None else math.inf
     if method != "rule" and time < math.inf:
         _load_kernels(method, uses_tabu(shop, aim))
+        if request.policy and request.policy.encoder != "compact":
+            greedy(Request(TINY, "makespan"), request.policy)
 
     began = perf_counter()
-    with spending(threads, time, iterations) as budget:
+    with spending(threads or usable_cores(), time, iterations) as budget:
         outcome = RUN[method](request, budget)
     if faults := violations(outcome.schedule):
         raise OffshopError(f"the method {method} made an infeasible plan, which is a bug: {faults[0].message}")
@@ -114,26 +96,6 @@ def solve(
     return result
 
 
-def _validate(method: str, given: dict[str, Any], time: float | None, threads: int, seed: int) -> None:
-    if method not in METHODS:
-        raise unknown_name("method", method, METHODS)
-    for name, value in given.items():
-        if value is not None and method not in TAKEN_BY[name]:
-            raise InputError(f"{name} is for the method {' or '.join(TAKEN_BY[name])}, not {method}")
-    if given["rule"] not in (None, *PRIORITIES):
-        raise unknown_name("rule", given["rule"], PRIORITIES)
-    if given["rule"] is not None and given["initial"] is not None:
-        raise InputError("give a rule or an initial plan to start from, not both")
-    limits = {
-        "time": (time, 0, 10**7),
-        "iterations": (given["iterations"], 0, 10**15),
-        "samples": (given["samples"], 1, 10**7),
-    }
-    for name, (value, low, high) in (limits | {"threads": (threads, 1, 1024), "seed": (seed, 0, MAX_SEED)}).items():
-        if value is not None:
-            require_range(name, value, low, high)
-
-
 def _read(source: Any, initial: Any, reading: dict[str, Any]) -> tuple[Shop, Schedule | None]:
     if isinstance(source, Shop) and initial is None and not reading:
         return source, None
@@ -149,10 +111,9 @@ def _read(source: Any, initial: Any, reading: dict[str, Any]) -> tuple[Shop, Sch
 @cache
 def _load_kernels(method: str, by_tabu: bool) -> None:
     """Runs the method on a tiny shop, so that a time limit is not spent on compiling or loading it."""
-    shop = Shop.from_jobs([[{0: 2}, {1: 1}], [{0: 1, 1: 2}]], due=[1, 1])
     objective: Objective = "makespan" if by_tabu else "tardiness"
     with spending(1, iterations=2) as budget:
-        request = Request(shop, objective, policy=Policy.load("offline"))
+        request = Request(TINY, objective, policy=Policy.load("offline"))
         start = methods.rule(request, budget).schedule
         if method == "auto":
             methods.policy(request, budget)
