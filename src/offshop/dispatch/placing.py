@@ -25,6 +25,12 @@ def _place_around_pauses(
     spans: Records, machine: Record, week: int, request: tuple[int, int, int, int]
 ) -> tuple[int, int, int]:
     free, ready, setup, duration = request
+    if machine.first_down == machine.stop_down:  # most work fits the shift in which it could begin
+        begin = max(free, ready - setup)
+        into_week = begin % week
+        for shift in spans[machine.first_shift : machine.first_down]:
+            if shift.start <= into_week and into_week + setup + duration < shift.start + shift.length:
+                return begin, begin + setup, begin + setup + duration
     work = worked(spans, machine, week, max(free, ready))
     if setup:
         work = max(work, worked(spans, machine, week, free) + setup) if ready > free else work + setup
