@@ -77,6 +77,6 @@ def _propose_more(request: Request, policy: Policy, best: Schedule, budget: Budg
 
 def _reserve_for_checking(schedule: Schedule, budget: Budget) -> None:
     """The last steps of a search, and the check of its result, each cost about what one check does."""
-    began = time.perf_counter()
+    began = time.thread_time()
     violations(schedule)
-    budget.deadline -= 4 * (time.perf_counter() - began)
+    budget.deadline -= 4 * (time.thread_time() - began)
