@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from offshop.data.transitions import Transitions
-from offshop.shop.arrays import Ints, members, offsets
+from offshop.shop.arrays import Ints, members
 
 ABSENT = -1e9  # pads logits and values; finite, so that a probability of 0 times it is 0
 
@@ -25,19 +25,26 @@ class Rows(NamedTuple):
 
     @classmethod
     def of(cls, values: np.ndarray, counts: Ints, device: torch.device) -> "Rows":
-        arrays = (values, np.repeat(np.arange(len(counts)), counts), offsets(counts), counts)
-        return cls(*(torch.from_numpy(array).to(device) for array in arrays))
+        first = np.zeros(len(counts) + 1, np.int64)
+        counts.cumsum(out=first[1:])
+        rows = cls(*map(torch.from_numpy, (values, np.arange(len(counts)).repeat(counts), first, counts)))
+        return rows if device.type == "cpu" else cls(*(tensor.to(device) for tensor in rows))
 
     def total(self, values: Tensor) -> Tensor:
         """Sums (rows, width) by state."""
-        return _Total.apply(values, self)
+        return _Total.apply(values, self) if values.requires_grad else _sums(values, self)
 
     def spread(self, values: Tensor) -> Tensor:
         """Gives each row its state's (states, width) values."""
-        return _Spread.apply(values, self)
+        return _Spread.apply(values, self) if values.requires_grad else values.index_select(0, self.owner)
 
     def mean(self, values: Tensor) -> Tensor:
         return self.total(values) / self.counts[:, None]
+
+
+def _sums(values: Tensor, rows: Rows) -> Tensor:
+    every = torch.arange(values.shape[0], device=values.device)
+    return embedding_bag(every, values.contiguous(), rows.first, mode="sum", include_last_offset=True)
 
 
 class _Total(torch.autograd.Function):
@@ -46,8 +53,7 @@ class _Total(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, values: Tensor, rows: Rows) -> Tensor:
         context.rows = rows
-        every = torch.arange(len(values), device=values.device)
-        return embedding_bag(every, values.detach().contiguous(), rows.first, mode="sum", include_last_offset=True)
+        return _sums(values.detach(), rows)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:

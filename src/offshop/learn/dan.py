@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import elu_, leaky_relu, pad
+from torch.nn.functional import elu_, leaky_relu
 
 from offshop.dispatch import dan_features as columns
-from offshop.learn.batch import ABSENT, States
+from offshop.learn.batch import ABSENT, Rows, States
 from offshop.learn.networks import Body, Encoded
 
 HEADS, WIDTHS, SLOPE = 4, (32, 8), 0.2
@@ -63,7 +63,15 @@ def _elu(values: Tensor) -> Tensor:
 def _mix_neighbours(nodes: Tensor, scores: Tensor, chain: Tensor) -> Tensor:
     own, other = scores.unbind(1)
     logits = leaky_relu(own + torch.stack((other.roll(1, -1), other, other.roll(-1, -1))), SLOPE)
-    return _Mix.apply(nodes, (logits + chain).softmax(0))
+    weights = (logits + chain).softmax(0)
+    return _Mix.apply(nodes, weights) if weights.requires_grad else _mixed(nodes, weights)
+
+
+def _mixed(nodes: Tensor, weights: Tensor) -> Tensor:
+    mixed, last = weights[1, :, None] * nodes, nodes.shape[-1] - 1
+    mixed.narrow(-1, 1, last).addcmul_(weights[0, :, None, 1:], nodes.narrow(-1, 0, last))
+    mixed.narrow(-1, 0, last).addcmul_(weights[2, :, None, :-1], nodes.narrow(-1, 1, last))
+    return mixed
 
 
 class _Mix(torch.autograd.Function):
@@ -72,11 +80,7 @@ class _Mix(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, nodes: Tensor, weights: Tensor) -> Tensor:
         context.save_for_backward(nodes, weights)
-        before, own, after = weights[:, :, None]
-        mixed = own * nodes
-        mixed[..., 1:].addcmul_(before[..., 1:], nodes[..., :-1])
-        mixed[..., :-1].addcmul_(after[..., :-1], nodes[..., 1:])
-        return mixed
+        return _mixed(nodes, weights)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, Tensor]:
@@ -105,14 +109,16 @@ class MachineAttention(nn.Module):
         """An edge only enters the score, so each operation is reduced to a number per head before the sum."""
         return (self.score[:, 2:] @ self.edge_projection)[:, 0]
 
-    def forward(self, nodes: Tensor, terms: Tensor, structure: Structure) -> Tensor:
+    def node_scores(self) -> Tensor:
+        return (self.score[:, :2] @ self.projection).flatten(0, 1)
+
+    def forward(self, nodes: Tensor, scoring: Tensor, terms: Tensor, structure: Structure) -> Tensor:
         """From (inputs, machines, states) and the operations' edge scores to (outputs, machines, states).
 
         The first layer, which widens, joins its heads. The second averages them.
         """
         (width, inputs), (machines, states) = self.projection.shape[1:], nodes.shape[1:]
-        scores = (self.score[:, :2] @ self.projection).flatten(0, 1) @ nodes.flatten(1)
-        own, other = scores.view(HEADS, 2, machines, states).permute(1, 2, 0, 3)
+        own, other = (scoring @ nodes.flatten(1)).view(HEADS, 2, machines, states).permute(1, 2, 0, 3)
         terms = terms.index_select(1, structure.shared_operation)
         edges = terms.new_zeros(HEADS, machines**2 * states).index_add_(1, structure.shared_cell, terms)
         logits = edges.view(HEADS, machines, machines, states).permute(2, 1, 0, 3) + own + other[:, None]
@@ -122,6 +128,16 @@ class MachineAttention(nn.Module):
             return _elu(torch.bmm(self.projection, mixed.flatten(2))).view(-1, machines, states)
         projected = (self.projection.flatten(0, 1) @ nodes.flatten(1)).view(HEADS, width, machines, 1, states)
         return elu_((weights * projected).sum(2).mean(0))
+
+
+class Folded(NamedTuple):
+    """Products of weights alone."""
+
+    operation_scores: Tensor
+    readout: Tensor  # the second layer's projection and edge scores
+    first_edges: Tensor
+    first_machines: Tensor
+    second_machines: Tensor
 
 
 class DanBody(Body):
@@ -135,14 +151,26 @@ class DanBody(Body):
         self.second_operations = OperationAttention(inner, WIDTHS[1])
         self.first_machines = MachineAttention(columns.MACHINE_FEATURES, operation, WIDTHS[0])
         self.second_machines = MachineAttention(inner, inner, WIDTHS[1])
+        self.frozen: Folded | None = None  # set where the weights no longer change
+
+    def fold(self) -> Folded:
+        first, second = self.first_operations, self.second_operations
+        return Folded(
+            (first.score @ first.projection).flatten(0, 1),
+            torch.cat((second.projection.flatten(0, 1), self.second_machines.edge_scores())),
+            self.first_machines.edge_scores(),
+            self.first_machines.node_scores(),
+            self.second_machines.node_scores(),
+        )
 
     def forward(self, states: States) -> Encoded:
         if "dan" not in states.derived:
             states.derived["dan"] = _prepare(states)
         operations, machines, live_share, structure = states.derived["dan"]
-        machines = self.first_machines(machines, self.first_machines.edge_scores() @ operations, structure)
-        operations, edge_terms = self._attend_operations(operations, structure.chain)
-        machines = self.second_machines(machines, edge_terms, structure)
+        folded = self.frozen or self.fold()
+        machines = self.first_machines(machines, folded.first_machines, folded.first_edges @ operations, structure)
+        operations, edge_terms = self._attend_operations(operations, folded, structure.chain)
+        machines = self.second_machines(machines, folded.second_machines, edge_terms, structure)
         state = torch.cat((states.tables[1].mean(operations), (machines * live_share).sum(1).T), dim=1)
         pairs = (
             operations.index_select(0, structure.operation),
@@ -152,42 +180,37 @@ class DanBody(Body):
         )
         return Encoded(state, torch.cat(pairs, dim=1))
 
-    def _attend_operations(self, nodes: Tensor, chain: Tensor) -> tuple[Tensor, Tensor]:
+    def _attend_operations(self, nodes: Tensor, folded: Folded, chain: Tensor) -> tuple[Tensor, Tensor]:
         """Both layers, giving (operations, width), and the edge scores of the first layer's output.
 
         Neighbours are mixed on the narrow side of each projection, so the wide layer is never needed whole.
         """
         first, second = self.first_operations, self.second_operations
-        scores = ((first.score @ first.projection).flatten(0, 1) @ nodes).unflatten(0, (HEADS, 2))
-        mixed = _mix_neighbours(nodes[None], scores, chain)
-        readout = torch.cat((second.projection.flatten(0, 1), self.second_machines.edge_scores()))
+        mixed = _mix_neighbours(nodes[None], (folded.operation_scores @ nodes).view(HEADS, 2, -1), chain)
         blocks = [
-            readout @ _elu(torch.bmm(first.projection, block)).flatten(0, 1) for block in mixed.split(COLUMNS, -1)
+            folded.readout @ _elu(torch.bmm(first.projection, block)).flatten(0, 1)
+            for block in mixed.chunk(-(-nodes.shape[1] // COLUMNS), -1)
         ]
-        projected, edge_terms = torch.cat(blocks, dim=1).split((HEADS * WIDTHS[1], HEADS))
-        projected = projected.unflatten(0, (HEADS, -1))
-        return _elu(_mix_neighbours(projected, second.score @ projected, chain).mean(0)).T.contiguous(), edge_terms
+        projected, edge_terms = torch.cat(blocks, dim=1).split_with_sizes((HEADS * WIDTHS[1], HEADS))
+        projected = projected.view(HEADS, WIDTHS[1], -1)
+        return _elu(
+            _mix_neighbours(projected, torch.bmm(second.score, projected), chain).mean(0)
+        ).T.contiguous(), edge_terms
 
 
 def _prepare(states: States) -> tuple[Tensor, Tensor, Tensor, Structure]:
     """What every network that reads these states needs, computed once."""
     pairs, operations, machines, links = states.tables
     count, most = len(states), int(machines.counts.max())
-    present = torch.arange(most, device=pairs.owner.device) < machines.counts[:, None]
-    grid = machines.values.new_zeros(count, most, machines.values.shape[1]).masked_scatter_(
-        present[..., None], machines.values
-    )
-    grid = grid.permute(2, 1, 0).contiguous()
-    linked = torch.eye(most, device=grid.device).repeat(count, 1, 1)
-    linked.masked_scatter_(present[:, :, None] & present[:, None], links.values)
-
+    grid, linked = _machine_grids(machines, links, most)
     nodes = operations.values.T.contiguous()
-    chain = pad(1 - nodes[columns.HAS_BEFORE :], (0, 0, 1, 0))[[1, 0, 2], None] * ABSENT
-    row, machine, slot = pairs.values[:, columns.PAIR_OPERATION :].long().T
+    has_before, has_after = nodes[columns.HAS_BEFORE :].unbind()
+    chain = (1 - torch.stack((has_before, torch.ones_like(has_before), has_after))[:, None]) * ABSENT
+    row, machine, slot = pairs.values[:, columns.PAIR_OPERATION :].long().unbind(1)
     slots = int(slot.max()) + 1
     group = pairs.owner * slots + slot
-    eligible = present.new_zeros(count * slots, most).index_put_((group, machine), present.new_ones(()))
-    shared_pair, other = eligible[group].nonzero().T
+    eligible = grid.new_zeros(count * slots, most).index_put_((group, machine), grid.new_ones(()))
+    shared_pair, other = eligible.index_select(0, group).nonzero(as_tuple=True)
     operation = operations.first[pairs.owner] + row
     structure = Structure(
         chain,
@@ -204,3 +227,17 @@ def _prepare(states: States) -> tuple[Tensor, Tensor, Tensor, Structure]:
         live / live.sum(0),
         structure,
     )
+
+
+def _machine_grids(machines: Rows, links: Rows, most: int) -> tuple[Tensor, Tensor]:
+    """(columns, machines, states) and (states, machines, machines), padded where shops differ."""
+    count, device = len(machines.counts), machines.values.device
+    if len(machines.values) == count * most:
+        grid, linked = machines.values.view(count, most, -1), links.values.view(count, most, most)
+    else:
+        present = torch.arange(most, device=device) < machines.counts[:, None]
+        grid = machines.values.new_zeros(count, most, machines.values.shape[1])
+        grid.masked_scatter_(present[..., None], machines.values)
+        linked = torch.eye(most, device=device).repeat(count, 1, 1)
+        linked.masked_scatter_(present[:, :, None] & present[:, None], links.values)
+    return grid.permute(2, 1, 0).contiguous(), linked

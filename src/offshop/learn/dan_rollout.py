@@ -1,6 +1,7 @@
 """DAN's episodes, all in step, so that each decision is one pass of the network over a batch."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import torch
@@ -27,13 +28,16 @@ def dan_episodes(policy: Policy, shops: Sequence[Shop], temperature: float, seed
     return episodes
 
 
+@lru_cache(4)
 def _actor(policy: Policy) -> Actor:
     with torch.device("meta"):  # leaves the caller's random numbers alone
-        actor = Actor(DanBody(), policy.hidden, policy.activation)
+        actor = Actor(body := DanBody(), policy.hidden, policy.activation)
     try:
         actor.load_state_dict({name: torch.tensor(array) for name, array in policy.weights.items()}, assign=True)
     except RuntimeError as error:
         raise InputError("the policy's weights are not those of a DAN actor") from error
+    actor.requires_grad_(False)
+    body.frozen = body.fold()
     return actor
 
 
@@ -53,7 +57,8 @@ def _in_step(
         if not (running := going_on):
             return [state.placed for _, state, _ in runs]
         parts = zip(tables, counts[0], np.transpose(rows), strict=True)
-        scores = actor(States(tuple(Rows.of(table[:used], each, cpu) for table, used, each in parts))).numpy()
+        states = States(tuple(Rows.of(table[:used], each, cpu) for table, used, each in parts))
+        scores = (actor(states) if len(running) > 1 else actor.logits(states)[None]).numpy()  # one needs no padding
         if temperature:
             scores = scores + temperature * rng.gumbel(size=scores.shape)
         choices = scores.argmax(axis=1).tolist()
