@@ -29,7 +29,7 @@ def publish(name, header, rows):
     table = "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))
     print(table, end="\n\n", flush=True)
     place = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    RESULTS.write_text(place.sub(lambda _: table + "\n", RESULTS.read_text()))
+    RESULTS.write_text(place.sub(lambda _: table + "\n", RESULTS.read_text(), count=1))
 
 
 def finished(result):

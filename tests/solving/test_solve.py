@@ -2,7 +2,6 @@ import signal
 import subprocess
 import sys
 from datetime import datetime
-from functools import partial
 
 import pytest
 from shops import random_plant, random_shop
@@ -120,11 +119,7 @@ def test_a_large_plant_with_setups_and_weekends_gets_a_valid_plan():
 
 
 @pytest.mark.parametrize("place", ["_select", "_relink"])
-def test_ctrl_c_returns_the_best_plan_so_far_wherever_it_falls(monkeypatch, request, place):
-    # A shell starts its background jobs with Ctrl-C ignored.
-    request.addfinalizer(
-        partial(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
-    )
+def test_ctrl_c_returns_the_best_plan_so_far_wherever_it_falls(monkeypatch, place):
     real, pressed = getattr(Population, place), []
 
     def interrupted(*arguments):
