@@ -7,10 +7,10 @@ import numpy as np
 
 from offshop.dispatch.candidates import find_candidates
 from offshop.dispatch.chance import Stream, uniform
-from offshop.dispatch.compiling import Records, kernel
+from offshop.dispatch.compiling import Records, inlined, kernel
 from offshop.dispatch.features import FEATURES, describe_candidates
 from offshop.dispatch.floor import Floor
-from offshop.dispatch.network import Network, Singles, logit, scratch_for
+from offshop.dispatch.network import GROUP, Network, Singles, score_rows, scratch_for
 from offshop.dispatch.policy import Policy
 from offshop.dispatch.state import State
 from offshop.dispatch.stepping import reset, step
@@ -24,11 +24,12 @@ class Actor(NamedTuple):
     rows: Records  # a row of features per candidate
     matrix: Singles  # the same memory, as numbers
     scratch: Singles
+    logits: Singles
     opening: Ints  # decisions that an episode takes before the policy has a say
 
 
 def new_actor(policy: Policy, state: State, opening: Ints) -> Actor:
-    rows = np.zeros(len(state.candidates), FEATURES)
+    rows = np.zeros(len(state.candidates) + GROUP, FEATURES)
     matrix, network = rows.view(np.float32).reshape(len(rows), -1), policy.network
     return Actor(
         network,
@@ -37,6 +38,7 @@ def new_actor(policy: Policy, state: State, opening: Ints) -> Actor:
         rows,
         matrix,
         scratch_for(network),
+        np.zeros(len(rows), np.float32),
         opening,
     )
 
@@ -51,13 +53,20 @@ def follow_policy(
     for option in actor.opening[first:stop]:
         step(floor, state, option)
     for _ in range(max(first, len(actor.opening)), stop):
-        count, best, best_score = find_candidates(floor, state, actor.window), 0, -1e300
-        if count > 1:
-            describe_candidates(floor, state, actor.rows, actor.with_due_dates)
-            for index in range(count):
-                score = logit(actor.network, actor.matrix[index], actor.scratch)
-                if temperature:  # the largest logit after Gumbel noise is a sample of the softmax
-                    score -= temperature * math.log(-math.log(uniform(stream) + 1e-300))
-                if score > best_score:
-                    best, best_score = index, score
-        step(floor, state, state.candidates[best].option)
+        step(floor, state, state.candidates[choose(floor, state, actor, temperature, stream)].option)
+
+
+@inlined
+def choose(floor: Floor, state: State, actor: Actor, temperature: float, stream: Stream) -> int:
+    """The place of the chosen candidate. With more than one, the actor is left holding their rows and logits."""
+    count, best, best_score = find_candidates(floor, state, actor.window), 0, -1e300
+    if count > 1:
+        describe_candidates(floor, state, actor.rows, actor.with_due_dates)
+        score_rows(actor.network, actor.matrix, count, actor.scratch, actor.logits)
+        for index in range(count):
+            score = float(actor.logits[index])
+            if temperature:  # the largest logit after Gumbel noise is a sample of the softmax
+                score -= temperature * math.log(-math.log(uniform(stream) + 1e-300))
+            if score > best_score:
+                best, best_score = index, score
+    return best
