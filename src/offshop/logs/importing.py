@@ -73,10 +73,13 @@ def history(
     if routing is not None and (unrouted := audit["eligibility"].get("as logged")):
         warn("the routing table", f"operations that match no row stay on their logged machine: {unrouted:,}")
     if out is not None:
-        bookings.save(Path(out) / BOOKINGS)
-        write_audit(bookings, model, audit, Path(out) / AUDIT)
-        write_tables(model.shop, out)
-        dataset.save(Path(out) / DATASET)
+
+        def write_records() -> None:
+            bookings.save(Path(out) / BOOKINGS)
+            write_audit(bookings, model, audit, Path(out) / AUDIT)
+            dataset.save(Path(out) / DATASET)
+
+        write_tables(model.shop, out, write_records)
     return History(model.shop, dataset, audit)
 
 

@@ -4,6 +4,7 @@ import os
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from offshop.shop.errors import InputError
 
 PathLike = str | os.PathLike[str]
 TABLES = ("operations", "jobs", "machines", "shifts", "downtime", "setups")  # the files of a plant's folder
+
+_finished: ContextVar[dict[Path, Path] | None] = ContextVar("finished", default=None)  # targets, by scratch file
 
 
 def require_writable(path: PathLike, inputs: Iterable[object] = ()) -> None:
@@ -39,12 +42,31 @@ def replacing(path: PathLike) -> Iterator[Path]:
             os.fsync(written.fileno())
         if target.is_file():
             scratch.chmod(target.stat().st_mode)
-        scratch.replace(target)
+        if (finished := _finished.get()) is None:
+            scratch.replace(target)
+        else:
+            finished[scratch] = target
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
     finally:
-        with suppress(OSError):
-            scratch.unlink()
+        if scratch not in (_finished.get() or ()):
+            with suppress(OSError):
+                scratch.unlink()
+
+
+@contextmanager
+def replacing_together() -> Iterator[None]:
+    """No file written in this block takes its place before all are whole, so that old and new ones do not mix."""
+    finished: dict[Path, Path] = {}
+    token = _finished.set(finished)
+    try:
+        yield
+        for scratch, target in finished.items():
+            scratch.replace(target)
+    finally:
+        _finished.reset(token)
+        for scratch in finished:
+            scratch.unlink(missing_ok=True)
 
 
 def require_kind(path: PathLike, header: dict[str, Any], kind: str, version: int) -> None:

@@ -1,6 +1,6 @@
 """A shop as the CSV tables that describe it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -15,13 +15,16 @@ from offshop.formats.plant.calendars import WEEK
 from offshop.formats.ticks import user_lengths, written_moments
 from offshop.shop import NO_DUE, InputError, Shop
 from offshop.shop.calendar import Span, weekly
-from offshop.shop.files import PathLike
+from offshop.shop.files import PathLike, replacing_together
 
 Rows = Iterator[tuple[Any, ...]]
 
 
-def write_tables(shop: Shop, folder: PathLike) -> None:
-    """Writes tables that `read` turns back into the shop, given its start. Work under way is left out."""
+def write_tables(shop: Shop, folder: PathLike, write_more: Callable[[], None] = lambda: None) -> None:
+    """Writes tables that `read` turns back into the shop, given its start. Work under way is left out.
+
+    The tables, and the files that `write_more` writes, are replaced together or not at all.
+    """
     tables = {
         "operations": ("job step machine duration family", list(_operations(shop))),
         "jobs": ("job release due weight", list(_jobs(shop))),
@@ -30,12 +33,14 @@ def write_tables(shop: Shop, folder: PathLike) -> None:
         "downtime": ("machine start end", list(_downtime(shop))),
         "setups": ("machine from to duration", list(_setups(shop))),
     }
-    for name, (header, rows) in tables.items():
-        path = Path(folder) / f"{name}.csv"
-        if rows:
-            write_rows(path, header.split(), rows)
-        elif path.is_file():  # an earlier shop's table would be read as part of this one
-            path.unlink()
+    with replacing_together():
+        write_more()
+        for name, (header, rows) in tables.items():
+            if rows:
+                write_rows(Path(folder) / f"{name}.csv", header.split(), rows)
+    for name, (_, rows) in tables.items():
+        if not rows:  # an earlier shop's table would be read as part of this one
+            (Path(folder) / f"{name}.csv").unlink(missing_ok=True)
 
 
 def _stations(shop: Shop) -> dict[str, list[int]]:
