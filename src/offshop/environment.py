@@ -8,7 +8,7 @@ import numpy as np
 from offshop.data.generators import generate
 from offshop.data.transitions import as_matrix
 from offshop.dispatch.episodes import WINDOW, policy_state
-from offshop.dispatch.features import FEATURES, feature_count
+from offshop.dispatch.features import COLUMNS, FEATURES, feature_count
 from offshop.dispatch.floor import floor_of
 from offshop.dispatch.interactive import BEGIN, take_and_describe
 from offshop.dispatch.network import Singles
@@ -106,7 +106,7 @@ class ShopEnv(gymnasium.Env[Singles, np.int64]):
 
     def _observation(self) -> Singles:
         observation = np.zeros(self._shape, np.float32)
-        observation[list(self._options)] = as_matrix(self._rows, len(self._options))[:, : self._shape[1]]
+        observation[list(self._options)] = as_matrix(self._rows, len(self._options))[:, COLUMNS[self.objective]]
         return observation
 
     def _info(self) -> Info:

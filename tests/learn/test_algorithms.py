@@ -117,7 +117,7 @@ def test_offline_updates_never_run_the_policy_in_the_simulator(data, brief, monk
     policy = offshop.train(data, algorithm=name, **brief)
     assert policy.training["best_update"] == 12  # of equal checkpoints, the latest is kept
     with pytest.raises(AssertionError, match="outside validation"):
-        offshop.train(algorithm="reinforce", **brief)
+        offshop.train(algorithm="ppo", **brief)
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)

@@ -34,7 +34,7 @@ def collect(
         objective: makespan or tardiness.
         window: How long a random schedule's machine may wait, from 0 (never) to 1. The default is 0.5.
         seed: For every random choice.
-        generator: mix, plant, jsp, sd1, sd2, two-stage, multi-purpose or uneven.
+        generator: mix, flexible-mix, plant, jsp, sd1, sd2, two-stage, multi-purpose or uneven.
         jobs: In each generated shop.
         machines: In each generated shop.
         count: Shops to generate. The default is 500.

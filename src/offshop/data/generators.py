@@ -15,7 +15,7 @@ from offshop.shop.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_OPTIONS, MAX_S
 def generate(
     kind: str = "mix", jobs: int | None = None, machines: int | None = None, count: int = 1, seed: int = 0
 ) -> list[Shop]:
-    """`mix` and `plant` draw each shop's size unless one is given; the others default to 10 jobs, 5 machines."""
+    """The mixes and `plant` draw each shop's size unless one is given; the others default to 10 jobs, 5 machines."""
     if kind not in GENERATORS:
         raise unknown_name("generator", kind, GENERATORS)
     require_range("count", count, 1, 10**6)
@@ -29,7 +29,7 @@ def generate(
 
 def generate_one(kind: str, jobs: int | None, machines: int | None, keys: tuple[int, ...]) -> Shop:
     rng = np.random.default_rng([len(keys), *keys])
-    if kind == "mix":
+    if kind in ("mix", "flexible-mix"):
         machines = machines or int(rng.choice([4, 5, 5, 6, 6, 7, 8, 9, 10, 10, 12, 14]))
         jobs = jobs or int(np.clip(machines * 5 ** rng.uniform(-0.05, 1), 6, max(min(30, 220 // machines), 6)))
     if kind == "plant":
@@ -88,6 +88,13 @@ def mix(rng: Generator, jobs: int, machines: int, name: str) -> Shop:
     return kinds[rng.choice(len(kinds), p=(0.27, 0.13, 0.3, 0.15, 0.03, 0.12))](rng, jobs, machines, name)
 
 
+def flexible_mix(rng: Generator, jobs: int, machines: int, name: str) -> Shop:
+    """Choices matter little one by one in a very flexible shop, so it takes more of those to learn them."""
+    if rng.random() < 0.25:
+        return multi_purpose(rng, jobs, machines, name, max(machines / 2 - 1, 1.0))
+    return mix(rng, jobs, machines, name)
+
+
 GENERATORS: dict[str, Callable[[Generator, int, int, str], Shop]] = {
     "jsp": jsp,
     "two-stage": two_stage,
@@ -96,6 +103,7 @@ GENERATORS: dict[str, Callable[[Generator, int, int, str], Shop]] = {
     "sd2": sd2,
     "uneven": uneven,
     "mix": mix,
+    "flexible-mix": flexible_mix,
     "plant": plant,
 }
 

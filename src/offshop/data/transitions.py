@@ -7,15 +7,20 @@ from typing import NamedTuple
 import numpy as np
 
 from offshop.dispatch.backlog import BACKLOG_FEATURES, MOST_JOBS
+from offshop.dispatch.chance import Stream
 from offshop.dispatch.compiling import Records
 from offshop.dispatch.dan_features import dan_state, most_rows, new_tables, new_workspace, replay_dan
-from offshop.dispatch.episodes import policy_state
-from offshop.dispatch.features import FEATURES, feature_count
-from offshop.dispatch.floor import floor_of
+from offshop.dispatch.episodes import NO_OPENING, policy_state
+from offshop.dispatch.features import COLUMNS, CRITIC_COLUMNS, FEATURES
+from offshop.dispatch.floor import Floor, floor_of
 from offshop.dispatch.network import Singles
 from offshop.dispatch.overview import BUCKETS, JOB_ROW, MACHINE_ROW
+from offshop.dispatch.policy import Policy
 from offshop.dispatch.potential import POTENTIALS
 from offshop.dispatch.replaying import VISIT, Episode, replay_compact
+from offshop.dispatch.rollout import new_actor
+from offshop.dispatch.state import State
+from offshop.dispatch.taping import tape_episode
 from offshop.shop import Objective, Shop
 from offshop.shop.arrays import Floats, Ints, offsets
 
@@ -72,27 +77,46 @@ def new_episode(decisions: np.ndarray, process: Process) -> Episode:
 def compact_trace(shop: Shop, decisions: np.ndarray, process: Process, for_critic: bool = True) -> Trace:
     floor, state = floor_of(shop), policy_state(shop, process.objective)
     episode = new_episode(decisions, process)
-    most_pairs = state.front.shape[1] + shop.machines + 1 if process.window else len(state.candidates)
     # Only the pages that get written take up memory.
     tables = (
-        np.empty(shop.operations * most_pairs, FEATURES),
+        np.empty(_most_pairs(state, process), FEATURES),
         np.empty(shop.operations * min(shop.jobs, MOST_JOBS) * for_critic, JOB_ROW),
         np.empty(shop.operations * shop.machines, MACHINE_ROW),
     )
     scratch = np.empty((shop.machines, 2, BUCKETS + 1)), np.empty(shop.machines + shop.jobs)
     states = replay_compact(floor, state, episode, tables, scratch)
     pairs, jobs, machines = map(as_matrix, tables, episode.visits["rows"].sum(axis=0))
-    kept = tuple(
-        table[:, :width].copy()
-        for table, width in zip((pairs, jobs, machines), compact_widths(process.objective), strict=True)
-    )
-    unit = floor.unit * floor.stretch * (TARDINESS_UNITS if process.objective == "tardiness" else 1)
-    return Trace(kept if for_critic else kept[:1], episode.visits[: states + 1], unit)
+    columns = (CRITIC_COLUMNS if for_critic else COLUMNS)[process.objective]
+    kept = pairs.take(columns, axis=1), jobs[:, : compact_widths(process.objective)[1]].copy(), machines.copy()
+    return Trace(kept if for_critic else kept[:1], episode.visits[: states + 1], _reward_unit(floor, process))
+
+
+def sampled_traces(policy: Policy, shop: Shop, count: int, process: Process, chance: Stream) -> list[Trace]:
+    """A compact policy's own episodes, with the actor's table only, and without the choices that it was sure of."""
+    floor, state, traces = floor_of(shop), policy_state(shop, process.objective), []
+    actor = new_actor(policy, state, NO_OPENING)
+    rows = np.empty((_most_pairs(state, process), actor.matrix.shape[1]), np.float32)
+    for _ in range(count):
+        episode = new_episode(np.zeros(shop.operations), process)
+        visits = episode.visits[: tape_episode(floor, state, actor, chance, episode, rows) + 1]
+        pairs = rows[: visits["rows"].sum()].take(COLUMNS[process.objective], axis=1)
+        traces.append(Trace((pairs,), visits, _reward_unit(floor, process)))
+    return traces
+
+
+def _most_pairs(state: State, process: Process) -> int:
+    """In a whole episode."""
+    machines, width = state.front.shape
+    return len(state.placed) * (width + machines + 1 if process.window else len(state.candidates))
+
+
+def _reward_unit(floor: Floor, process: Process) -> float:
+    return floor.unit * floor.stretch * (TARDINESS_UNITS if process.objective == "tardiness" else 1)
 
 
 def compact_widths(objective: Objective) -> tuple[int, int, int]:
     job_width = JOB_ROW.itemsize // 4 - len(BACKLOG_FEATURES) * (objective == "makespan")
-    return feature_count(objective), job_width, MACHINE_ROW.itemsize // 4
+    return len(CRITIC_COLUMNS[objective]), job_width, MACHINE_ROW.itemsize // 4
 
 
 def as_matrix(table: Records, rows: int) -> Singles:

@@ -19,7 +19,7 @@ from offshop.dispatch.outlook import (
     squash,
 )
 from offshop.dispatch.state import State
-from offshop.dispatch.urgency import DUE_FEATURES, describe_urgency
+from offshop.dispatch.urgency import DUE_FEATURES, STAKE_FEATURES, describe_urgency
 
 FEATURE_VERSION = 1
 STEPS_AHEAD = 3
@@ -31,27 +31,42 @@ _ROUTE = "pressure pressure_share early_pressure feeding route_waiting"
 _RIVALS = "pushed_slack rival_delay rival_need work_over_rivals duration_over_rivals rival_excess outranked"
 _STATE = "job_bound machine_bound mean_machine_bound horizon crowding choices hungry flexibility bound_gap"
 _AHEAD = "next_wait next_free next_reach next_duration next_near next_rigidity"
+_FOR_BOTH = (
+    "duration excess delay idle regret alternative rigidity share steps_left is_last "
+    "next_wait next_free next_duration next_near"
+)
 
 FEATURES = layout(
     **dict.fromkeys(f"{_PAIR} {_JOB} {_MACHINE} {_ROUTE} {_RIVALS} {_STATE}".split(), np.float32),
     **dict.fromkeys(_AHEAD.split(), (np.float32, STEPS_AHEAD)),
-    **dict.fromkeys(DUE_FEATURES, np.float32),
+    **dict.fromkeys(DUE_FEATURES + STAKE_FEATURES, np.float32),
 )
+_COLUMN_NAMES = [name for name in FEATURES.names or () for _ in range(FEATURES[name].itemsize // 4)]
+# Which of a row's numbers an objective's actor reads. The others may be left unwritten.
+COLUMNS = {
+    "makespan": np.flatnonzero(~np.isin(_COLUMN_NAMES, DUE_FEATURES + STAKE_FEATURES)),
+    "tardiness": np.flatnonzero(np.isin(_COLUMN_NAMES, _FOR_BOTH.split() + DUE_FEATURES)),
+}
+CRITIC_COLUMNS = {  # the actor's come first
+    "makespan": COLUMNS["makespan"],
+    "tardiness": np.append(COLUMNS["tardiness"], np.setdiff1d(range(len(_COLUMN_NAMES)), COLUMNS["tardiness"])),
+}
 
 
 @compiled
-def describe_candidates(floor: Floor, state: State, rows: Records, with_due_dates: bool) -> Outlook:
+def describe_candidates(floor: Floor, state: State, rows: Records, with_due_dates: bool, for_critic: bool) -> Outlook:
     outlook = outlook_of(floor, state)
     for index in range(state.totals[0].candidates):
         pair, row = state.candidates[index], rows[index]
         _describe_pair(floor, state, outlook, pair, row)
         route = _describe_job(floor, state, outlook, pair, row)
-        _describe_machine(floor, state, outlook, pair, row)
         _describe_steps_ahead(floor, state, outlook, pair, row)
-        _describe_rivals(floor, state, outlook, pair, row)
-        _describe_state(floor, state, outlook, row)
         if with_due_dates:
-            describe_urgency(floor, state, outlook, route, pair, row)
+            describe_urgency(floor, state, route, pair, row)
+        if for_critic or not with_due_dates:
+            _describe_machine(floor, state, outlook, pair, row)
+            _describe_rivals(floor, state, outlook, pair, row)
+            _describe_state(floor, state, outlook, row)
     return outlook
 
 
@@ -180,4 +195,4 @@ def _describe_state(floor: Floor, state: State, outlook: Outlook, row: Record) -
 
 
 def feature_count(objective: str) -> int:
-    return FEATURES.itemsize // 4 - len(DUE_FEATURES) * (objective == "makespan")
+    return len(COLUMNS[objective])

@@ -21,5 +21,5 @@ def take_and_describe(floor: Floor, state: State, option: int, window: float, ki
     state.totals[0].candidates = 0
     if state.totals[0].jobs_left:
         find_candidates(floor, state, window)
-        describe_candidates(floor, state, rows, kind == TARDINESS)
+        describe_candidates(floor, state, rows, kind == TARDINESS, False)
     return potential(floor, state, kind)

@@ -24,8 +24,14 @@ class Network(NamedTuple):
     widths: Ints  # the input's, then each hidden layer's, padded to whole tiles
 
 
-def pack(layers: Sequence[tuple[Singles, Singles]]) -> Network:
-    """From (weight, bias) pairs in torch's layout, with ReLU between. The last bias cannot change a choice."""
+def pack(layers: Sequence[tuple[Singles, Singles]], columns: Ints) -> Network:
+    """From (weight, bias) pairs in torch's layout, with ReLU between, and the columns that the first reads.
+
+    The last bias cannot change a choice.
+    """
+    first = np.zeros((len(layers[0][0]), columns.max() + 1), np.float32)
+    first[:, columns] = layers[0][0]
+    layers = [(first, layers[0][1]), *layers[1:]]
     widths = [layers[0][0].shape[1], *(-(-len(bias) // TILE) * TILE for _, bias in layers[:-1])]
     parts = []
     for (weight, bias), inputs, outputs in zip(layers[:-1], widths, widths[1:], strict=False):

@@ -11,7 +11,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from offshop.dispatch.features import FEATURE_VERSION, feature_count
+from offshop.dispatch.features import COLUMNS, FEATURE_VERSION, feature_count
 from offshop.dispatch.network import Network, Singles, pack
 from offshop.shop import InputError, Objective
 from offshop.shop.files import PathLike, replacing, require_kind
@@ -51,7 +51,7 @@ class Policy:
             width = len(bias)
         if width != 1:
             raise ValueError(f"the last layer has {width} outputs")
-        return pack(layers)
+        return pack(layers, COLUMNS[self.objective])
 
     def save(self, path: PathLike) -> None:
         header = {"kind": KIND, "format_version": FORMAT_VERSION, "feature_version": FEATURE_VERSION}

@@ -58,7 +58,7 @@ def replay_compact(
     reset(floor, state)
     while advance_to_choice(floor, state, episode, visit):
         rows = episode.visits[visit].rows
-        outlook = describe_candidates(floor, state, pairs, with_due_dates)
+        outlook = describe_candidates(floor, state, pairs, with_due_dates, len(jobs) > 0)
         rows[0] = state.totals[0].candidates
         if len(jobs):
             bound = potential(floor, state, signed(SHOP_BOUND)) - outlook.now

@@ -61,7 +61,7 @@ def choose(floor: Floor, state: State, actor: Actor, temperature: float, stream:
     """The place of the chosen candidate. With more than one, the actor is left holding their rows and logits."""
     count, best, best_score = find_candidates(floor, state, actor.window), 0, -1e300
     if count > 1:
-        describe_candidates(floor, state, actor.rows, actor.with_due_dates)
+        describe_candidates(floor, state, actor.rows, actor.with_due_dates, False)
         score_rows(actor.network, actor.matrix, count, actor.scratch, actor.logits)
         for index in range(count):
             score = float(actor.logits[index])

@@ -29,7 +29,7 @@ def save_checkpoint(path: Path, algorithm: Algorithm, run: Run) -> None:
     tensors = {f"model/{name}": value for name, value in algorithm.state_dict().items()}
     tensors |= {f"best/{name}": torch.from_numpy(value) for name, value in run.best.items()}
     for name, optimiser in algorithm.optimisers().items():
-        for index, moments in optimiser.adam.state_dict()["state"].items():
+        for index, moments in optimiser.stepper.state_dict()["state"].items():
             tensors |= {f"{name}/{index}/{kind}": value for kind, value in moments.items()}
     tensors = {name: value.cpu().clone() for name, value in tensors.items()}
     header = {"kind": KIND, "format_version": FORMAT_VERSION, "identity": run.identity, "log": run.log}
@@ -62,7 +62,7 @@ def load_checkpoint(path: Path, algorithm: Algorithm, identity: dict[str, Any]) 
         for key, value in part(name).items():
             index, kind = key.split("/")
             moments.setdefault(int(index), {})[kind] = value
-        optimiser.adam.load_state_dict(optimiser.adam.state_dict() | {"state": moments})
+        optimiser.stepper.load_state_dict(optimiser.stepper.state_dict() | {"state": moments})
     return Run(identity, header["log"], {name: value.numpy() for name, value in part("best").items()})
 
 

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn.functional import layer_norm
 
 from offshop.data.transitions import compact_widths
+from offshop.dispatch.features import feature_count
 from offshop.learn.batch import Rows, States
 from offshop.learn.networks import Body, Encoded
 from offshop.shop import Objective
@@ -13,10 +14,10 @@ from offshop.shop import Objective
 class CandidateBody(Body):
     def __init__(self, objective: Objective) -> None:
         super().__init__()
-        self.state_width, self.pair_width = 0, compact_widths(objective)[0]
+        self.state_width, self.pair_width = 0, feature_count(objective)
 
     def forward(self, states: States) -> Encoded:
-        return Encoded(states.pairs.values.new_empty(len(states), 0), states.pairs.values)
+        return Encoded(states.pairs.values.new_empty(len(states), 0), states.pairs.values[:, : self.pair_width])
 
 
 class ShopBody(Body):

@@ -6,26 +6,28 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
+from offshop.learn.soap import Soap
+
 Module = TypeVar("Module", bound=nn.Module)
 
 
 class Optimiser:
-    """Adam with a clipped gradient norm."""
+    """Adam or SOAP, with a clipped gradient norm."""
 
-    def __init__(self, network: nn.Module, rate: float, clip: float = 1.0) -> None:
+    def __init__(self, network: nn.Module, rate: float, kind: str = "adam") -> None:
         self.trained = list(network.parameters())
-        self.adam = torch.optim.Adam(self.trained, rate, fused=True)
-        self.rate, self.clip = rate, clip
+        self.stepper = Soap(self.trained, rate) if kind == "soap" else torch.optim.Adam(self.trained, rate, fused=True)
+        self.rate = rate
 
     def minimise(self, loss: Tensor) -> None:
         for parameter in self.trained:
             parameter.grad = None
         loss.backward(inputs=self.trained)
-        nn.utils.clip_grad_norm_(self.trained, self.clip, foreach=True)
-        self.adam.step()
+        nn.utils.clip_grad_norm_(self.trained, 1.0, foreach=True)
+        self.stepper.step()
 
     def scale_rate(self, factor: float) -> None:
-        self.adam.param_groups[0]["lr"] = self.rate * factor
+        self.stepper.param_groups[0]["lr"] = self.rate * factor
 
 
 def frozen_copy(network: Module) -> Module:

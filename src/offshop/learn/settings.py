@@ -24,6 +24,7 @@ class Settings(BaseModel):
     seed: int = Field(0, ge=0, le=MAX_SEED)
     updates: int = Field(8_000, ge=1, le=10**9)
     batch: int = Field(256, ge=1, le=65_536)
+    optimiser: Literal["adam", "soap"] = "adam"
     decay: bool = True  # rates rise over 100 updates, and fall to nothing over the second half of the run
     threads: int = Field(1, ge=1, le=1024)  # of torch; the last digits of a result depend on it
     start_from: str | None = None  # a policy whose weights the actor starts with

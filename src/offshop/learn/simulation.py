@@ -1,13 +1,14 @@
 """Where training meets the simulator: validation, and the play of online algorithms. Both use generated shops."""
 
 from functools import lru_cache
+from itertools import groupby
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from offshop.data.generators import generate_one
-from offshop.data.transitions import Transitions
+from offshop.data.transitions import Trace, Transitions, sampled_traces
 from offshop.dispatch.chance import stream
 from offshop.dispatch.compiling import Records
 from offshop.dispatch.episodes import decisions_of, rule_dispatcher
@@ -55,13 +56,16 @@ class Playground:
         return generate_one(config.generator, config.jobs, config.machines, (config.seed, index, PLAY))
 
     def play(self, policy: Policy, number: int, indices: list[int], for_critic: bool) -> tuple[Transitions, Tensor]:
-        shops, encoder = [self._shop(index) for index in indices], self._encoder
-        episodes = encoder.episodes(policy, shops, 1.0, (self._config.seed, number))
-        traces = [
-            encoder.trace(shop, decisions_of(placed), self._config.process, for_critic)
-            for shop, placed in zip(shops, episodes, strict=True)
-        ]
+        traces = self._traces(policy, [self._shop(index) for index in indices], (self._config.seed, number), for_critic)
         episode = np.repeat(np.arange(len(traces)), [len(trace.visits) - 1 for trace in traces])
         if not episode.size:
             raise InputError("the generated shops hold no choice to learn from; make them larger")
         return Transitions.join(traces), torch.as_tensor(episode, device=self._device)
+
+    def _traces(self, policy: Policy, shops: list[Shop], seed: tuple[int, int], for_critic: bool) -> list[Trace]:
+        encoder, process = self._encoder, self._config.process
+        if policy.encoder == "compact" and not for_critic:
+            chance, runs = stream(*seed), ((shop, len(list(run))) for shop, run in groupby(shops))
+            return [trace for shop, count in runs for trace in sampled_traces(policy, shop, count, process, chance)]
+        episodes = zip(shops, encoder.episodes(policy, shops, 1.0, seed), strict=True)
+        return [encoder.trace(shop, decisions_of(placed), process, for_critic) for shop, placed in episodes]

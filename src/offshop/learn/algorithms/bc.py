@@ -23,7 +23,7 @@ class Bc(Offline):
         super().__init__()
         self.config = config
         self.actor = Actor(encoder.actor_body(config), config.hidden)
-        self.actor_optimiser = Optimiser(self.actor, config.actor_rate)
+        self.actor_optimiser = Optimiser(self.actor, config.actor_rate, config.optimiser)
 
     def update(self, batch: Batch, number: int) -> Figures:
         loss = -log_likelihood(self.actor(batch.states), batch.action).mean()

@@ -43,8 +43,8 @@ class Cdqac(Offline):
         self.actor = Actor(encoder.actor_body(config), config.hidden)
         self.critic = Critic(encoder.critic_body(config), config.critic_hidden, 2, config.quantiles, config.dueling)
         self.target = frozen_copy(self.critic)
-        self.actor_optimiser = Optimiser(self.actor, config.actor_rate)
-        self.critic_optimiser = Optimiser(self.critic, config.critic_rate)
+        self.actor_optimiser = Optimiser(self.actor, config.actor_rate, config.optimiser)
+        self.critic_optimiser = Optimiser(self.critic, config.critic_rate, config.optimiser)
 
     def update(self, batch: Batch, number: int) -> Figures:
         config, states = self.config, batch.states

@@ -33,9 +33,9 @@ class Iql(Offline):
         self.critic = Critic(encoder.critic_body(config), config.critic_hidden)
         self.value = Value(encoder.critic_body(config), config.critic_hidden)
         self.target = frozen_copy(self.critic)
-        self.actor_optimiser = Optimiser(self.actor, config.actor_rate)
-        self.critic_optimiser = Optimiser(self.critic, config.critic_rate)
-        self.value_optimiser = Optimiser(self.value, config.critic_rate)
+        self.actor_optimiser = Optimiser(self.actor, config.actor_rate, config.optimiser)
+        self.critic_optimiser = Optimiser(self.critic, config.critic_rate, config.optimiser)
+        self.value_optimiser = Optimiser(self.value, config.critic_rate, config.optimiser)
 
     def update(self, batch: Batch, number: int) -> Figures:
         config, states = self.config, batch.states

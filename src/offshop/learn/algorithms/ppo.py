@@ -44,7 +44,7 @@ class Ppo(Online):
         self.shares_body = body.state_width > 0
         self.actor = Actor(body, config.hidden, "tanh" if self.shares_body else "relu")
         self.value = Value(body if self.shares_body else encoder.critic_body(config), config.critic_hidden, "tanh")
-        self.optimiser = Optimiser(self, config.rate)
+        self.optimiser = Optimiser(self, config.rate, config.optimiser)
 
     def iterate(self, play: Play, number: int) -> Figures:
         config = self.config

@@ -33,7 +33,7 @@ class QrDqn(Offline):
         self.config = config
         self.actor = Actor(encoder.actor_body(config), config.hidden, outputs=config.quantiles)
         self.target = frozen_copy(self.actor)
-        self.critic_optimiser = Optimiser(self.actor, config.critic_rate)
+        self.critic_optimiser = Optimiser(self.actor, config.critic_rate, config.optimiser)
 
     def update(self, batch: Batch, number: int) -> Figures:
         states, following = batch.states, batch.next_states

@@ -29,7 +29,7 @@ class Reinforce(Online):
         super().__init__()
         self.config = config
         self.actor = Actor(encoder.actor_body(config), config.hidden)
-        self.optimiser = Optimiser(self.actor, config.actor_rate)
+        self.optimiser = Optimiser(self.actor, config.actor_rate, config.optimiser)
 
     def iterate(self, play: Play, number: int) -> Figures:
         config = self.config

@@ -41,9 +41,9 @@ class Sac(Offline):
         self.critic = Critic(encoder.critic_body(config), config.critic_hidden)
         self.log_temperature = nn.ParameterList([torch.zeros(())])
         self.target = frozen_copy(self.critic)
-        self.actor_optimiser = Optimiser(self.actor, config.actor_rate)
-        self.critic_optimiser = Optimiser(self.critic, config.critic_rate)
-        self.temperature_optimiser = Optimiser(self.log_temperature, config.temperature_rate)
+        self.actor_optimiser = Optimiser(self.actor, config.actor_rate, config.optimiser)
+        self.critic_optimiser = Optimiser(self.critic, config.critic_rate, config.optimiser)
+        self.temperature_optimiser = Optimiser(self.log_temperature, config.temperature_rate, config.optimiser)
 
     def update(self, batch: Batch, number: int) -> Figures:
         config, states, following = self.config, batch.states, batch.next_states

@@ -40,9 +40,9 @@ class Td3Awr(Offline):
         self.critic = Critic(encoder.critic_body(config), config.critic_hidden, activation="relu-norm")
         self.value = Value(encoder.critic_body(config), config.critic_hidden)
         self.target, self.target_actor = frozen_copy(self.critic), frozen_copy(self.actor)
-        self.actor_optimiser = Optimiser(self.actor, config.actor_rate)
-        self.critic_optimiser = Optimiser(self.critic, config.critic_rate)
-        self.value_optimiser = Optimiser(self.value, config.critic_rate)
+        self.actor_optimiser = Optimiser(self.actor, config.actor_rate, config.optimiser)
+        self.critic_optimiser = Optimiser(self.critic, config.critic_rate, config.optimiser)
+        self.value_optimiser = Optimiser(self.value, config.critic_rate, config.optimiser)
 
     def update(self, batch: Batch, number: int) -> Figures:
         config, states = self.config, batch.states
