@@ -40,6 +40,7 @@ def log_of(out):
     [
         {"algorithm": "cdqac", "keep": "best"},
         {"algorithm": "cdqac", "encoder": "dan"},
+        {"algorithm": "cdqac", "optimiser": "soap"},
         {"algorithm": "td3-awr"},  # draws noise
         {"algorithm": "offline-ld-sac"},  # learns a temperature
         {"algorithm": "ppo", "generator": "sd2", "jobs": 3, "machines": 3, "parallel_shops": 2, "epochs": 1},

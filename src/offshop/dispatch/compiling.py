@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -25,7 +26,10 @@ def kernel(function: Function) -> Function:
     """An entry from Python: cached on disk, and free of the interpreter lock."""
     # Numba names its cache after the function, and would miss an edit to a callee in another file.
     function.__qualname__ += f"_{_digest('dispatch')}_{_digest(function.__module__.split('.')[1])}"
-    return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+    dispatcher = njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # neither the install folder nor the user's cache is writable: compile on each run
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
 
 
 @cache

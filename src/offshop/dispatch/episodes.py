@@ -61,7 +61,7 @@ def policy_dispatcher(shop: Shop, policy: Policy, temperature: float, opening: I
 
 def policy_state(shop: Shop, objective: Objective) -> State:
     """The queues that a compact policy chooses from, in training and in solving alike."""
-    width = int(np.clip(10**6 // shop.operations, 12, 32 if objective == "makespan" else 128))
+    width = int(np.clip(10**6 // shop.operations, 12, 32 if objective == "makespan" else 64))
     if objective == "tardiness":
         return new_state(floor_of(shop), width, -latest_start(shop))
     if shop.jobs > width and _flows_one_way(shop):
