@@ -43,9 +43,12 @@ def from_random(shop, seconds):
 # For each line of the plot: its points, and whether a point runs on whole suites or on the sample.
 LINES = {
     "most work remaining": {"": (partial(solved, rule="mwkr"), True)},
-    "policy": {
-        "greedy": (partial(solved, method="policy"), True),
-        "100 samples": (partial(solved, samples=100), True),
+    **{
+        f"policy {policy}": {
+            "greedy": (partial(solved, method="policy", policy=policy), True),
+            "100 samples": (partial(solved, samples=100, policy=policy), True),
+        }
+        for policy in ("offline", "refined")
     },
     "search from a random start": {f"{s} s": (partial(from_random, seconds=s), False) for s in (0.1, 1)},
     "search from the policy (auto)": {f"{s} s": (partial(solved, time=s), s >= 1) for s in (0.1, 1, 10)},

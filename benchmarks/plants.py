@@ -37,7 +37,10 @@ def main():
 
     rule = np.array([schedule.tardiness for schedule in ruled])
     ours = {
-        "policy, greedy": np.array([tardiness(shop, method="policy") for shop in shops]),
+        **{
+            f"`{policy}`, greedy": np.array([tardiness(shop, method="policy", policy=policy) for shop in shops])
+            for policy in ("plant", "plant-refined")
+        },
         "auto, 5 s": np.array([records.get(f"auto/{shop.name}", partial(tardiness, shop, time=5)) for shop in shops]),
     }
     detailed, large = (

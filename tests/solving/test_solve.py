@@ -41,7 +41,7 @@ def test_auto_is_never_worse_than_any_rule_even_with_hardly_any_search(seed):
     result = offshop.solve(shop, iterations=1)
     best = min(offshop.solve(shop, rule=name).value for name in rules_for(shop, result.objective))
     assert result.value <= best == result.stages["rule"]
-    assert result.stages["policy"] <= offshop.solve(shop, method="policy").value
+    assert result.stages["policy"] <= offshop.solve(shop, method="policy", policy=result.policy).value
 
 
 def test_samples_do_not_depend_on_threads_and_beat_greedy():
@@ -186,3 +186,11 @@ def test_a_crowded_shop_whose_work_flows_one_way_keeps_its_later_machines_fed():
     (shop,) = offshop.generate("two-stage", jobs=300, machines=10)
     result = offshop.solve(shop, method="policy")
     assert result.makespan < 1.15 * result.lower_bound
+
+
+@pytest.mark.parametrize("objective", ["makespan", "tardiness"])
+@pytest.mark.parametrize(("method", "source"), [("policy", "logged schedules"), ("auto", "the simulator")])
+def test_only_auto_uses_a_policy_from_the_simulator_unasked(objective, method, source):
+    result = offshop.solve(offshop.generate("plant", 6, 3)[0], method=method, objective=objective, time=0.01)
+    policy = offshop.Policy.load(result.policy)
+    assert (policy.objective, policy.training["learned_from"]) == (objective, source)

@@ -26,6 +26,8 @@ RUN: dict[str, Callable[[Request, Budget], Outcome]] = {
     "ga": methods.ga,
     "cpsat": methods.cpsat,
 }
+OFFLINE_POLICIES = {"makespan": "offline", "tardiness": "plant"}
+REFINED_POLICIES = {"makespan": "refined", "tardiness": "plant-refined"}
 TINY = Shop.from_jobs([[{0: 2}, {1: 1}], [{0: 1, 1: 2}]], due=[1, 1])
 
 
@@ -52,7 +54,8 @@ def solve(
         objective: makespan or tardiness. By default tardiness where there are due dates.
         time: seconds; by default 1 for auto and 10 for cpsat. Reading and loading compiled code come on top.
         iterations: a limit on the search that, unlike time, gives the same plan on every run.
-        policy: a Policy, a file or a shipped name. By default plant, or for makespan offline (in auto, refined).
+        policy: a Policy, a file or a shipped name. By default a shipped one for the objective: for the method
+            policy the offline one, and for auto the one refined in the simulator.
         samples: for the method policy: 1 is greedy, and more gives the best of that many.
         initial: a feasible plan to start from. It comes back unchanged unless a better one is found.
         out: files to save the plan in.
@@ -65,7 +68,7 @@ def solve(
     if rule in ("edd", "atc") and not shop.has_due_dates:
         raise InputError(f"the rule {rule} needs due dates, and {shop.name or 'the shop'} has none")
     if policy is None and method in TAKEN_BY["policy"]:
-        policy = "plant" if aim == "tardiness" else "refined" if method == "auto" else "offline"
+        policy = (REFINED_POLICIES if method == "auto" else OFFLINE_POLICIES)[aim]
     request = Request(shop, aim, seed, None if policy is None else Policy.load(policy), samples, rule, initial)
     if time is None:
         time = DEFAULT_SECONDS.get(method, math.inf) if iterations is None else math.inf
