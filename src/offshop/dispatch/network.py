@@ -66,13 +66,15 @@ def score_rows(network: Network, features: Singles, count: int, scratch: Singles
             logits[first + row] = total
 
 
-@intrinsic
-def _dense_relu_tile(_context: Any, weights: Any, source: Any, inputs: Any, target: Any, column: Any) -> Any:
+def _type_tile(_context: Any, weights: Any, source: Any, inputs: Any, target: Any, column: Any) -> Any:
     """target[:GROUP, column : column + TILE] = relu(bias + source[:GROUP, :inputs] @ matrix)
 
     Written with LLVM's portable vectors, since its vectoriser would keep the sums in memory.
     """
     return types.void(weights, source, inputs, target, column), _emit_tile
+
+
+_dense_relu_tile: Any = intrinsic(_type_tile)
 
 
 def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
