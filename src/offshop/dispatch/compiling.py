@@ -11,6 +11,8 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
+PACKAGE = Path(__file__).parents[1]
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Records = Any  # a structured array; compiled code reads its fields as attributes
 Record = Any  # one row of such an array
@@ -24,8 +26,9 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {
 
 def kernel(function: Function) -> Function:
     """An entry from Python: cached on disk, and free of the interpreter lock."""
+    own_package = function.__module__.split(".")[1]
     # Numba names its cache after the function, and would miss an edit to a callee in another file.
-    function.__qualname__ += f"_{_digest('dispatch')}_{_digest(function.__module__.split('.')[1])}"
+    function.__qualname__ += f"_{source_digest(PACKAGE / 'dispatch')}_{source_digest(PACKAGE / own_package)}"
     dispatcher = njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # neither the install folder nor the user's cache is writable: compile on each run
         dispatcher.enable_caching()
@@ -33,8 +36,9 @@ def kernel(function: Function) -> Function:
 
 
 @cache
-def _digest(package: str) -> str:
-    sources = (path.read_bytes() for path in sorted((Path(__file__).parents[1] / package).glob("*.py")))
+def source_digest(folder: Path) -> str:
+    """Sums up every file with compiled code in a folder and its subfolders."""
+    sources = (path.read_bytes() for path in sorted(folder.rglob("*.py")))
     return f"{zlib.crc32(b''.join(source for source in sources if b'dispatch.compiling' in source)):08x}"
 
 
