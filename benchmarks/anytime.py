@@ -14,9 +14,9 @@ from records import ROOT, Records, finished, publish
 import offshop
 from offshop.benchmarking import load_suites
 from offshop.report.figures import COLOURS, panels, save_figure
-from offshop.search.budget import spending, usable_cores
 from offshop.search.improving import improve
 from offshop.shop.bounds import tight_makespan_bound
+from offshop.support.budget import spending, usable_cores
 
 SUITES = ("taillard", "demirkol", "brandimarte", "hurink-edata", "hurink-rdata", "hurink-vdata")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from offshop.collecting import collect
+from offshop.data.collect import collect
 from offshop.learn.algorithms import Cdqac
 from offshop.learn.configuring import configure
 from offshop.learn.encoders import ENCODERS

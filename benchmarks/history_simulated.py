@@ -16,8 +16,8 @@ import numpy as np
 
 import offshop
 from offshop.data.plants import bottleneck_work, workload
-from offshop.dispatch.chance import stream
 from offshop.dispatch.episodes import rule_dispatcher
+from offshop.dispatch.random import stream
 from offshop.dispatch.rules import rule_choice
 from offshop.dispatch.state import schedule_of
 from offshop.formats.ticks import written_moments

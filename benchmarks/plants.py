@@ -8,8 +8,8 @@ from plant_suite import plants
 from records import Records, finished, publish
 
 import offshop
-from offshop.dispatch.chance import stream
 from offshop.dispatch.episodes import rule_dispatcher
+from offshop.dispatch.random import stream
 from offshop.dispatch.rules import rule_choice
 from offshop.dispatch.state import schedule_of
 

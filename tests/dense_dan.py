@@ -3,9 +3,9 @@
 import torch
 from torch.nn.functional import elu, leaky_relu
 
-from offshop.dispatch import dan_features as columns
 from offshop.learn.dan import DanBody
 from offshop.learn.networks import Encoded
+from offshop.policy import dan_features as columns
 
 
 def padded(rows, values, length=None):

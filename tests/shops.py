@@ -3,7 +3,8 @@
 import numpy as np
 
 from offshop.shop import NO_DUE, Calendar, Shop
-from offshop.shop.calendar import MINUTES_PER_WEEK, weekly
+from offshop.shop.calendar import weekly
+from offshop.shop.clock import MINUTES_PER_WEEK
 
 
 def random_shop(seed, jobs=6, machines=4, steps=5, longest=20, **fields):

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 import pytest
 
 import offshop
-from offshop import collecting
 from offshop.benchmarking import Suite
+from offshop.data import collect as collecting
 
 distributed = pytest.importorskip("distributed")
 

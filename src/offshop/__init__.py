@@ -5,24 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from offshop.benchmarking import bench as bench
-    from offshop.collecting import collect as collect
+    from offshop.data.collect import collect as collect
     from offshop.data.dataset import Dataset as Dataset
     from offshop.data.generators import generate as generate
-    from offshop.dispatch.policy import Policy as Policy
     from offshop.formats import check as check
     from offshop.formats import read as read
     from offshop.inspecting import inspect as inspect
+    from offshop.learn.train import train as train
     from offshop.logs import backtest as backtest
     from offshop.logs import history as history
     from offshop.plan import Plan as Plan
-    from offshop.replanning import replan as replan
+    from offshop.planning import replan as replan
+    from offshop.policy.policy import Policy as Policy
     from offshop.shop import InputError as InputError
     from offshop.shop import OffshopError as OffshopError
     from offshop.shop import Shop as Shop
     from offshop.solving import Result as Result
     from offshop.solving import solve as solve
     from offshop.studies import study as study
-    from offshop.training import train as train
 
 # Each name loads its module on first use, so that a call pays only for what it needs.
 _MODULES = {
@@ -30,21 +30,21 @@ _MODULES = {
     "InputError": "shop",
     "OffshopError": "shop",
     "Plan": "plan",
-    "Policy": "dispatch.policy",
+    "Policy": "policy.policy",
     "Result": "solving",
     "Shop": "shop",
     "backtest": "logs",
     "bench": "benchmarking",
     "check": "formats",
-    "collect": "collecting",
+    "collect": "data.collect",
     "generate": "data.generators",
     "history": "logs",
     "inspect": "inspecting",
     "read": "formats",
-    "replan": "replanning",
+    "replan": "planning",
     "solve": "solving",
     "study": "studies",
-    "train": "training",
+    "train": "learn.train",
 }
 __all__ = list(_MODULES)
 

@@ -7,17 +7,17 @@ import numpy as np
 
 from offshop.data.generators import generate
 from offshop.data.transitions import as_matrix
-from offshop.dispatch.episodes import WINDOW, policy_state
 from offshop.dispatch.features import COLUMNS, FEATURES, feature_count
-from offshop.dispatch.floor import floor_of
-from offshop.dispatch.interactive import BEGIN, take_and_describe
-from offshop.dispatch.network import Singles
-from offshop.dispatch.potential import POTENTIALS, TARDINESS
+from offshop.dispatch.potentials import POTENTIALS, TARDINESS
+from offshop.dispatch.shop_arrays import floor_of
 from offshop.dispatch.state import schedule_of
+from offshop.policy.episodes import WINDOW, policy_state
+from offshop.policy.network import Singles
+from offshop.policy.single_step import BEGIN, take_and_describe
 from offshop.shop import InputError, Schedule, Shop
-from offshop.shop.arrays import Bools
-from offshop.shop.errors import require_range, unknown_name
-from offshop.shop.limits import MAX_SEED
+from offshop.support.arrays import Bools
+from offshop.support.errors import require_range, unknown_name
+from offshop.support.limits import MAX_SEED
 
 MOST_ACTIONS = 250_000  # an observation has a row for each
 Info = dict[str, Any]

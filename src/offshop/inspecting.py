@@ -6,8 +6,8 @@ from typing import Any
 
 from offshop.data.dataset import Dataset
 from offshop.data.statistics import describe_dataset
-from offshop.dispatch.policy import Policy, shipped_names
 from offshop.formats import read
+from offshop.policy.policy import Policy, shipped_names
 from offshop.shop import InputError, Shop, lower_bound
 from offshop.shop.bounds import tight_makespan_bound
 

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from offshop.shop import InputError, Schedule
-from offshop.shop.files import PathLike, require_writable
+from offshop.support.files import PathLike, require_writable
 
 # By name, so that saving one format does not load the libraries of the others.
 WRITERS = {

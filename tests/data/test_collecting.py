@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from shops import random_plant, random_shop
 
-from offshop import collecting
-from offshop.collecting import collect
+from offshop.data import collect as collecting
 from offshop.data import storage
+from offshop.data.collect import collect
 from offshop.data.dataset import Dataset, Log
 from offshop.data.generators import generate
 from offshop.data.sources import SOURCES, Request
-from offshop.dispatch.chance import stream
+from offshop.dispatch.random import stream
 from offshop.dispatch.timing import timed
 from offshop.shop import Clock, InputError, Labels, Shop, violations
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from shops import random_plant, random_shop
 
-from offshop.collecting import collect
+from offshop.data.collect import collect
 from offshop.data.generators import generate
 from offshop.data.rewards import with_reward
 from offshop.data.transitions import Process, Transitions, compact_trace, dan_trace
-from offshop.dispatch.potential import POTENTIALS
+from offshop.dispatch.potentials import POTENTIALS
 from offshop.dispatch.timing import timed
 from offshop.shop import Shop
 

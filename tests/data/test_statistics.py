@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from offshop.collecting import collect
+from offshop.data.collect import collect
 from offshop.data.dataset import Dataset, Log
 from offshop.data.statistics import describe_dataset, distinct_prefixes
 from offshop.shop import Shop

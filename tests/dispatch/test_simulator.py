@@ -4,10 +4,10 @@ from plain import PlainSimulator
 from shops import random_plant, random_shop
 
 import offshop
-from offshop.dispatch.chance import stream
 from offshop.dispatch.episodes import decisions_of, rule_dispatcher
-from offshop.dispatch.floor import floor_of
+from offshop.dispatch.random import stream
 from offshop.dispatch.rules import Choice, follow_rule
+from offshop.dispatch.shop_arrays import floor_of
 from offshop.dispatch.state import new_state, schedule_of
 from offshop.dispatch.timing import decisions_in_time_order, timed
 from offshop.shop import Schedule, Shop, violations

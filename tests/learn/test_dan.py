@@ -6,12 +6,12 @@ import torch
 from dense_dan import DenseDanBody
 from shops import random_shop
 
-from offshop.collecting import collect
+from offshop.data.collect import collect
 from offshop.data.transitions import Process, Transitions, dan_trace
-from offshop.dispatch.dan_features import advance_dan, dan_state, most_rows, new_tables, new_workspace
-from offshop.dispatch.floor import floor_of
+from offshop.dispatch.shop_arrays import floor_of
 from offshop.learn.batch import States
 from offshop.learn.dan import DanBody
+from offshop.policy.dan_features import advance_dan, dan_state, most_rows, new_tables, new_workspace
 from offshop.shop import Shop
 
 PUBLISHED = Process("makespan", 0, "job-bound")

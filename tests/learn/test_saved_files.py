@@ -11,8 +11,8 @@ import pytest
 
 import offshop
 from offshop.data import storage
-from offshop.dispatch import policy as policy_module
 from offshop.learn import checkpoint
+from offshop.policy import policy as policy_module
 from offshop.shop import InputError
 
 KINDS = ("dataset", "policy", "checkpoint")

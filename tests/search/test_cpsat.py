@@ -9,9 +9,9 @@ from shops import random_plant, random_shop
 
 from offshop.dispatch.timing import timed
 from offshop.formats import read
-from offshop.search.budget import spending
-from offshop.search.cpsat import solve_exactly
+from offshop.search.exact.cpsat import solve_exactly
 from offshop.shop import Calendar, InputError, Shop, lower_bound, violations
+from offshop.support.budget import spending
 
 cp_model = pytest.importorskip("ortools.sat.python.cp_model")
 TINY = {"jobs": 3, "machines": 2, "steps": 2}
@@ -66,10 +66,10 @@ def test_equals_brute_force_on_tiny_plants(seed, objective):
 @pytest.mark.parametrize("most_arcs", [0, 10**6])
 @pytest.mark.parametrize("seed", range(12))
 def test_the_hint_is_complete_and_feasible(seed, most_arcs, monkeypatch):
-    from offshop.search.cpsat_builder import Builder
-    from offshop.search.cpsat_model import ShopModel
+    from offshop.search.exact.builder import Builder
+    from offshop.search.exact.model import ShopModel
 
-    monkeypatch.setattr("offshop.search.cpsat_machines.MAX_ARCS", most_arcs)
+    monkeypatch.setattr("offshop.search.exact.machines.MAX_ARCS", most_arcs)
     known = job_after_job(random_plant(seed))
     with spending(1) as budget:
         model = ShopModel(Builder(budget), known, "tardiness")
@@ -85,7 +85,7 @@ def test_the_hint_is_complete_and_feasible(seed, most_arcs, monkeypatch):
 
 @pytest.mark.parametrize("seed", [1, 2, 3, 5, 6, 7, 9, 10])
 def test_without_circuits_bounds_hold_and_are_exact_where_no_detour_pays(seed, monkeypatch):
-    monkeypatch.setattr("offshop.search.cpsat_machines.MAX_ARCS", 0)
+    monkeypatch.setattr("offshop.search.exact.machines.MAX_ARCS", 0)
     shop = random_plant(seed, **TINY)
     assert exactly(shop)[1] <= brute_force(shop, "makespan")[0]
     shop = replace(

@@ -4,13 +4,13 @@ from shops import random_plant, random_shop
 
 import offshop
 from offshop.data.dataset import Log
-from offshop.dispatch.chance import stream
+from offshop.dispatch.random import stream
 from offshop.dispatch.timing import decisions_in_time_order, timed
-from offshop.search.budget import spending
-from offshop.search.chain import Chain
+from offshop.search.annealing.chain import Chain
 from offshop.search.improving import improve
-from offshop.search.tabu import TabuSearch
+from offshop.search.tabu.search import TabuSearch
 from offshop.shop import violations
+from offshop.support.budget import spending
 
 
 def random_start(shop, seed):

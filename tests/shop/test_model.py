@@ -7,7 +7,7 @@ from shops import random_shop
 from offshop.dispatch.timing import timed
 from offshop.shop import InputError, Shop, lower_bound
 from offshop.shop.bounds import tight_makespan_bound
-from offshop.shop.files import replacing
+from offshop.support.files import replacing
 
 
 @pytest.mark.parametrize(

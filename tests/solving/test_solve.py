@@ -8,7 +8,7 @@ from shops import random_plant, random_shop
 
 import offshop
 from offshop.dispatch.rules import PRIORITIES
-from offshop.search.population import Population
+from offshop.search.tabu.population import Population
 from offshop.shop import InputError, Shop, violations
 from offshop.solving import methods, solver
 from offshop.solving.proposing import rules_for

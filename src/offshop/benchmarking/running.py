@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from offshop.benchmarking.suites import Suite, load_suites
 from offshop.dispatch.rules import PRIORITIES
-from offshop.parallel import finished
 from offshop.shop import InputError, Shop
 from offshop.shop.bounds import tight_makespan_bound
-from offshop.shop.errors import require_range, unknown_name
-from offshop.shop.files import PathLike
-from offshop.shop.progress import Progress, silent
 from offshop.solving import solve
 from offshop.solving.options import METHODS, TAKEN_BY, checked_method
+from offshop.support.errors import require_range, unknown_name
+from offshop.support.files import PathLike
+from offshop.support.parallel import finished
+from offshop.support.progress import Progress, silent
 
 DEFAULT_METHODS = ("mwkr", "policy", "policy:100", "auto")
 Outcome = tuple[float, float, bool]  # makespan, seconds, and whether it is proven optimal

@@ -7,7 +7,7 @@ from offshop.formats import read_all
 from offshop.formats.bounds import read_bounds
 from offshop.formats.taillard import BEST_KNOWN, taillard
 from offshop.shop import InputError, Shop
-from offshop.shop.files import PathLike
+from offshop.support.files import PathLike
 
 NOT_INSTANCES = (".md", ".csv", ".pdf", ".py")
 

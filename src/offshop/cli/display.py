@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from offshop.shop.progress import Progress
+from offshop.support.progress import Progress
 
 SECONDS_BETWEEN_LINES = 10
 

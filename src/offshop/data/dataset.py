@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from offshop.shop import InputError, Objective, Shop
-from offshop.shop.files import PathLike
+from offshop.support.files import PathLike
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from numpy.random import Generator
 
 from offshop.data.plants import plant
 from offshop.shop import Shop
-from offshop.shop.arrays import Bools, Ints, offsets
-from offshop.shop.errors import require_range, unknown_name
-from offshop.shop.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_OPTIONS, MAX_SEED
+from offshop.support.arrays import Bools, Ints, offsets
+from offshop.support.errors import require_range, unknown_name
+from offshop.support.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_OPTIONS, MAX_SEED
 
 
 def generate(

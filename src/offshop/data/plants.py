@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from offshop.shop import Calendar, Clock, Shop
-from offshop.shop.arrays import Floats, Ints, members, offsets, owners
+from offshop.support.arrays import Floats, Ints, members, offsets, owners
 
 MONDAY = datetime(2027, 1, 4)
 DAY = 24 * 60

@@ -5,15 +5,16 @@ from functools import partial
 from itertools import cycle, islice, product
 from typing import NamedTuple
 
-from offshop.dispatch.chance import Stream
-from offshop.dispatch.episodes import decisions_of, policy_state, rule_dispatcher
-from offshop.dispatch.floor import floor_of
+from offshop.dispatch.episodes import decisions_of, rule_dispatcher
+from offshop.dispatch.random import Stream
 from offshop.dispatch.rules import MACHINE_RULES, PRIORITIES, Choice, rule_choice
+from offshop.dispatch.shop_arrays import floor_of
 from offshop.dispatch.state import new_state
 from offshop.dispatch.timing import decisions_in_time_order, timed
+from offshop.policy.episodes import policy_state
 from offshop.search.genetic import MEMBERS, evolve
 from offshop.shop import Objective, Shop
-from offshop.shop.arrays import Ints
+from offshop.support.arrays import Ints
 
 
 class Request(NamedTuple):

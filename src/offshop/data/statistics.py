@@ -9,10 +9,10 @@ import numpy as np
 from offshop.data.dataset import Dataset, Log
 from offshop.data.sources import SOURCES, Request
 from offshop.dispatch.candidates import NON_DELAY
-from offshop.dispatch.chance import stream
+from offshop.dispatch.random import stream
 from offshop.dispatch.timing import timed
 from offshop.shop import Objective, Shop, lower_bound
-from offshop.shop.errors import require_range
+from offshop.support.errors import require_range
 
 SAMPLE = 50  # shops for each source
 SAMPLE_DECISIONS = 2_000_000  # beyond which a source's sample has fewer shops

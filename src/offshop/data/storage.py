@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from offshop.data.dataset import Dataset, Log
 from offshop.shop import Calendar, Clock, InputError, Labels, Shop
-from offshop.shop.files import PathLike, replacing, require_kind
+from offshop.support.files import PathLike, replacing, require_kind
 
 KIND, FORMAT_VERSION = "offshop dataset", 1
 SHOPS_PER_GROUP = 512

@@ -6,23 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offshop.dispatch.backlog import BACKLOG_FEATURES, MOST_JOBS
-from offshop.dispatch.chance import Stream
 from offshop.dispatch.compiling import Records
-from offshop.dispatch.dan_features import dan_state, most_rows, new_tables, new_workspace, replay_dan
-from offshop.dispatch.episodes import NO_OPENING, policy_state
 from offshop.dispatch.features import COLUMNS, CRITIC_COLUMNS, FEATURES
-from offshop.dispatch.floor import Floor, floor_of
-from offshop.dispatch.network import Singles
-from offshop.dispatch.overview import BUCKETS, JOB_ROW, MACHINE_ROW
-from offshop.dispatch.policy import Policy
-from offshop.dispatch.potential import POTENTIALS
-from offshop.dispatch.replaying import VISIT, Episode, replay_compact
-from offshop.dispatch.rollout import new_actor
+from offshop.dispatch.features.critic import BUCKETS, JOB_ROW, MACHINE_ROW
+from offshop.dispatch.features.critic_due_dates import BACKLOG_FEATURES, MOST_JOBS
+from offshop.dispatch.potentials import POTENTIALS
+from offshop.dispatch.random import Stream
+from offshop.dispatch.shop_arrays import Floor, floor_of
 from offshop.dispatch.state import State
-from offshop.dispatch.taping import tape_episode
+from offshop.policy.dan_features import dan_state, most_rows, new_tables, new_workspace, replay_dan
+from offshop.policy.episodes import NO_OPENING, policy_state
+from offshop.policy.network import Singles
+from offshop.policy.policy import Policy
+from offshop.policy.recording import tape_episode
+from offshop.policy.replay import VISIT, Episode, replay_compact
+from offshop.policy.rollout import new_actor
 from offshop.shop import Objective, Shop
-from offshop.shop.arrays import Floats, Ints, offsets
+from offshop.support.arrays import Floats, Ints, offsets
 
 TARDINESS_UNITS = 4  # sums over jobs vary more than a makespan does
 

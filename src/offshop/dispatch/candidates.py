@@ -1,8 +1,8 @@
 """The pairs among which a step chooses."""
 
 from offshop.dispatch.compiling import compiled, inlined
-from offshop.dispatch.floor import NEVER, Floor
 from offshop.dispatch.queues import fill_pair
+from offshop.dispatch.shop_arrays import NEVER, Floor
 from offshop.dispatch.state import State
 
 NON_DELAY = 0.0  # as a window

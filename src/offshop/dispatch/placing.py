@@ -1,7 +1,7 @@
 """The one function that places an operation. Setups and calendars enter here, and nowhere else."""
 
 from offshop.dispatch.compiling import Record, Records, compiled, inlined
-from offshop.dispatch.floor import Floor
+from offshop.dispatch.shop_arrays import Floor
 
 
 @inlined

@@ -4,8 +4,8 @@ The front holds the pairs that are ready first and, among those, have the highes
 """
 
 from offshop.dispatch.compiling import Record, Records, compiled, inlined
-from offshop.dispatch.floor import NEVER, Floor
 from offshop.dispatch.placing import place, setup_time
+from offshop.dispatch.shop_arrays import NEVER, Floor
 from offshop.dispatch.state import State
 
 WAITING, ARRIVING = 0, 1

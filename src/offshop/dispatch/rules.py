@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from offshop.dispatch.candidates import NON_DELAY, find_candidates
-from offshop.dispatch.chance import Stream, below, uniform
 from offshop.dispatch.compiling import Record, inlined, kernel
-from offshop.dispatch.floor import Floor
 from offshop.dispatch.placing import setup_time
+from offshop.dispatch.random import Stream, below, uniform
+from offshop.dispatch.shop_arrays import Floor
 from offshop.dispatch.state import State, new_state
-from offshop.dispatch.stepping import reset, step
+from offshop.dispatch.step import reset, step
 from offshop.shop import Shop
-from offshop.shop.arrays import Floats, Ints
+from offshop.support.arrays import Floats, Ints
 
 MACHINE_RULES = ("shortest", "longest", "earliest-free", "latest-free")
 SHORTEST, LONGEST, EARLIEST_FREE, LATEST_FREE = range(4)

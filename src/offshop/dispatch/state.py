@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from offshop.dispatch.compiling import Records, layout, records
-from offshop.dispatch.floor import Floor
+from offshop.dispatch.shop_arrays import Floor
 from offshop.shop import Schedule, Shop
-from offshop.shop.arrays import Floats, Ints
+from offshop.support.arrays import Floats, Ints
 
 JOB_STATE = layout(next=int, ready=int)  # next: its first unscheduled operation
 MACHINE_STATE = layout(

@@ -3,11 +3,11 @@
 import numpy as np
 
 from offshop.dispatch.compiling import Records, kernel
-from offshop.dispatch.floor import Floor, floor_of
 from offshop.dispatch.placing import place, setup_time
+from offshop.dispatch.shop_arrays import Floor, floor_of
 from offshop.dispatch.state import PLACED, schedule_of
 from offshop.shop import Schedule, Shop
-from offshop.shop.arrays import Ints
+from offshop.support.arrays import Ints
 
 
 @kernel

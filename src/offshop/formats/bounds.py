@@ -8,7 +8,7 @@ from offshop.formats.cells.numbers import numbers
 from offshop.formats.cells.spelling import Spelling
 from offshop.formats.cells.table import Layout
 from offshop.formats.records import record_table
-from offshop.shop.files import PathLike
+from offshop.support.files import PathLike
 
 
 def read_bounds(path: PathLike, column: str) -> dict[tuple[str, str], float]:

@@ -8,7 +8,7 @@ import numpy as np
 from offshop.formats.plan_reading import plan_start, read_plan
 from offshop.formats.reading import read
 from offshop.shop import InputError, Schedule, Shop, Violation, violations
-from offshop.shop.arrays import Bools
+from offshop.support.arrays import Bools
 
 ORDER_IN_JOB = ("release", "precedence")  # the kinds that do not depend on the machine
 

@@ -26,7 +26,7 @@ from offshop.formats.records import (
 from offshop.formats.stations import assign_stations
 from offshop.formats.ticks import refined
 from offshop.shop import InputError, Schedule, Shop, Violation
-from offshop.shop.arrays import Ints
+from offshop.support.arrays import Ints
 
 TIME_COLUMNS = {"start": True, "end": True, "setup_start": False}  # and whether each is required
 

@@ -10,8 +10,8 @@ from offshop.formats.cells.writing import as_text, write_rows
 from offshop.formats.names import job_names, machine_names, step_names
 from offshop.formats.ticks import user_moments, written_moments
 from offshop.shop import Clock, InputError, Schedule
-from offshop.shop.arrays import Ints
-from offshop.shop.files import PathLike, replacing
+from offshop.support.arrays import Ints
+from offshop.support.files import PathLike, replacing
 
 PLAN_KIND = "offshop plan"
 PLAN_VERSION = 1

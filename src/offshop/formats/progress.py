@@ -20,7 +20,7 @@ from offshop.formats.records import (
 )
 from offshop.formats.values import whole_ticks
 from offshop.shop import Shop
-from offshop.shop.arrays import Ints
+from offshop.support.arrays import Ints
 
 NOT_GIVEN = BLANK
 STILL_RUNNING = np.iinfo(np.int64).max

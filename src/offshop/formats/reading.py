@@ -27,8 +27,8 @@ from offshop.formats.taillard import BEST_KNOWN, taillard
 from offshop.formats.text import decode, is_json, read_bytes
 from offshop.formats.values import parse_start
 from offshop.shop import Shop
-from offshop.shop.errors import unknown_name
-from offshop.shop.files import PathLike
+from offshop.support.errors import unknown_name
+from offshop.support.files import PathLike
 
 FORMATS = (*INSTANCE_FORMATS, "tables")
 COLUMN_NAMES = {key(name): name for layout in (*PLANT.values(), PLAN, PROGRESS) for name in layout.names}

@@ -18,7 +18,7 @@ from offshop.formats.plan_writing import PLAN_KIND, PLAN_VERSION
 from offshop.formats.text import decode, is_json, listing, parse_json, read_bytes, shown
 from offshop.formats.values import NEEDS_START
 from offshop.shop import InputError, Shop
-from offshop.shop.arrays import Ints
+from offshop.support.arrays import Ints
 
 
 def record_table(source: Any, name: str, layout: Layout, spelling: Spelling, faults: Faults) -> Table:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from offshop.shop import InputError
-from offshop.shop.limits import MAX_FILE_BYTES
+from offshop.support.limits import MAX_FILE_BYTES
 
 # Among all code pages, the few accents of a short table would be guessed differently from file to file.
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]

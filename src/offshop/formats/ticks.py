@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from offshop.shop import NO_DUE, Calendar, Clock, InputError, Shop
-from offshop.shop.arrays import Ints
 from offshop.shop.calendar import Span
-from offshop.shop.limits import MAX_TICKS
+from offshop.support.arrays import Ints
+from offshop.support.limits import MAX_TICKS
 
 
 def user_lengths(clock: Clock, ticks: Ints) -> list[Any]:

@@ -15,8 +15,8 @@ from offshop.formats.cells.sheet import cell_text
 from offshop.formats.cells.spelling import Spelling
 from offshop.formats.text import shown
 from offshop.shop import Clock, InputError
-from offshop.shop.arrays import Ints
-from offshop.shop.limits import MAX_TICKS
+from offshop.support.arrays import Ints
+from offshop.support.limits import MAX_TICKS
 
 Value = TypeVar("Value")
 NEEDS_START = "is a date, but the shop's times are plain numbers; say when its plan begins with --start"

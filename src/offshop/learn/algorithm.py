@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 from torch import Tensor, nn
 
 from offshop.data.transitions import Transitions
-from offshop.dispatch.policy import Policy
 from offshop.learn.batch import Batch
 from offshop.learn.networks import Actor
 from offshop.learn.optimising import Optimiser
 from offshop.learn.settings import Settings
+from offshop.policy.policy import Policy
 
 Figures = dict[str, Tensor]
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from offshop.data.transitions import Transitions
-from offshop.shop.arrays import Ints, members
+from offshop.support.arrays import Ints, members
 
 ABSENT = -1e9  # pads logits and values; finite, so that a probability of 0 times it is 0
 

@@ -10,10 +10,10 @@ import safetensors
 import safetensors.torch
 import torch
 
-from offshop.dispatch.network import Singles
 from offshop.learn.algorithm import Algorithm
+from offshop.policy.network import Singles
 from offshop.shop import InputError
-from offshop.shop.files import replacing, require_kind
+from offshop.support.files import replacing, require_kind
 
 KIND, FORMAT_VERSION = "offshop checkpoint", 1
 

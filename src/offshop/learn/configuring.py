@@ -12,8 +12,8 @@ from offshop.learn.algorithms import ALGORITHMS
 from offshop.learn.encoders import ENCODERS
 from offshop.learn.settings import FOR_DAN, FOR_TARDINESS, PAPER, Settings
 from offshop.shop import InputError
-from offshop.shop.errors import unknown_name
-from offshop.shop.files import PathLike
+from offshop.support.errors import unknown_name
+from offshop.support.files import PathLike
 
 PRESETS = ("default", "paper")
 

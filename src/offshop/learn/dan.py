@@ -10,9 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import elu_, leaky_relu
 
-from offshop.dispatch import dan_features as columns
 from offshop.learn.batch import ABSENT, Rows, States
 from offshop.learn.networks import Body, Encoded
+from offshop.policy import dan_features as columns
 
 HEADS, WIDTHS, SLOPE = 4, (32, 8), 0.2
 COLUMNS = 1024  # operations at a time through the wide layer, so that it stays in the cache

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 
 from offshop.dispatch.compiling import Records
-from offshop.dispatch.dan_features import advance_dan, dan_state, most_rows, new_tables, new_workspace
-from offshop.dispatch.floor import floor_of
-from offshop.dispatch.policy import Policy
+from offshop.dispatch.shop_arrays import floor_of
 from offshop.learn.batch import Rows, States
 from offshop.learn.dan import DanBody
 from offshop.learn.networks import Actor
+from offshop.policy.dan_features import advance_dan, dan_state, most_rows, new_tables, new_workspace
+from offshop.policy.policy import Policy
 from offshop.shop import InputError, Shop
 
 OPERATIONS_PER_BATCH = 25_000

@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from offshop.data.transitions import Process, Trace, compact_trace, dan_trace
-from offshop.dispatch.chance import stream
 from offshop.dispatch.compiling import Records
-from offshop.dispatch.episodes import policy_dispatcher
-from offshop.dispatch.policy import Policy
+from offshop.dispatch.random import stream
 from offshop.learn.compact import CandidateBody, ShopBody
 from offshop.learn.dan import DanBody
 from offshop.learn.dan_rollout import dan_episodes
 from offshop.learn.networks import Body
 from offshop.learn.settings import Settings
+from offshop.policy.episodes import policy_dispatcher
+from offshop.policy.policy import Policy
 from offshop.shop import Shop
-from offshop.shop.errors import unknown_name
+from offshop.support.errors import unknown_name
 
 
 class Encoder(NamedTuple):

@@ -12,7 +12,7 @@ from offshop.learn.batch import Batch
 from offshop.learn.encoders import Encoder
 from offshop.learn.settings import Settings
 from offshop.shop import InputError
-from offshop.shop.arrays import offsets, owners
+from offshop.support.arrays import offsets, owners
 
 CHUNK_STATES = 64_000
 CHUNK_BYTES = 300 * 2**20

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from offshop.data.transitions import Process
-from offshop.dispatch.episodes import WINDOW
+from offshop.policy.episodes import WINDOW
 from offshop.shop import Objective
-from offshop.shop.limits import MAX_SEED
+from offshop.support.limits import MAX_SEED
 
 Rate = Annotated[float, Field(gt=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1e6)]

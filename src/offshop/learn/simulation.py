@@ -9,14 +9,14 @@ from torch import Tensor
 
 from offshop.data.generators import generate_one
 from offshop.data.transitions import Trace, Transitions, sampled_traces
-from offshop.dispatch.chance import stream
 from offshop.dispatch.compiling import Records
 from offshop.dispatch.episodes import decisions_of, rule_dispatcher
-from offshop.dispatch.policy import Policy
+from offshop.dispatch.random import stream
 from offshop.dispatch.rules import rule_choice
 from offshop.dispatch.state import schedule_of
 from offshop.learn.encoders import Encoder
 from offshop.learn.settings import Settings
+from offshop.policy.policy import Policy
 from offshop.shop import InputError, Shop, lower_bound
 
 VALIDATION, PLAY = 1, 2  # a third key keeps these shops apart from any that `generate` makes

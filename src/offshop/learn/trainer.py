@@ -15,7 +15,6 @@ import numpy as np
 import torch
 
 from offshop.data.dataset import Dataset
-from offshop.dispatch.policy import Policy
 from offshop.learn.algorithm import Algorithm, Figures, Offline, Online
 from offshop.learn.algorithms import ALGORITHMS
 from offshop.learn.checkpoint import Run, load_checkpoint, save_checkpoint
@@ -24,9 +23,10 @@ from offshop.learn.errors import DivergedError
 from offshop.learn.feed import Feed
 from offshop.learn.settings import Settings
 from offshop.learn.simulation import Playground, Validation
+from offshop.policy.policy import Policy
 from offshop.shop import InputError
-from offshop.shop.files import replacing
-from offshop.shop.progress import Progress
+from offshop.support.files import replacing
+from offshop.support.progress import Progress
 
 WARM_UP = 100  # updates
 

@@ -11,8 +11,8 @@ from offshop.formats.cells.writing import as_text, write_rows
 from offshop.formats.names import step_names
 from offshop.logs.bookings import Bookings
 from offshop.logs.model import Model
-from offshop.shop.arrays import Bools, Ints, owners
-from offshop.shop.files import replacing
+from offshop.support.arrays import Bools, Ints, owners
+from offshop.support.files import replacing
 
 OUTCOMES = ("operation", "merged", "repeat", "incomplete")
 OPERATION, MERGED, REPEAT, INCOMPLETE = range(4)

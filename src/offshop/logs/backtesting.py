@@ -8,22 +8,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from offshop.data.dataset import Dataset
-from offshop.dispatch.policy import Policy
 from offshop.formats import parse_moment
 from offshop.formats.cells.dates import instant
 from offshop.formats.cells.numbers import GRAINS
 from offshop.formats.plant.calendars import WEEK
+from offshop.learn.train import train
 from offshop.logs.bookings import Bookings
 from offshop.logs.comparison import CLONING, LEARNED, SHIPPED, Comparison, compare
 from offshop.logs.datasets import RANDOM, own_schedules, with_random
 from offshop.logs.episodes import TESTING, Episode, episodes
 from offshop.logs.importing import BOOKINGS
 from offshop.logs.model import infer_model
+from offshop.policy.policy import Policy
 from offshop.shop import InputError
-from offshop.shop.errors import require_extra, require_range
-from offshop.shop.files import PathLike, require_writable
-from offshop.shop.progress import Progress, silent
-from offshop.training import train
+from offshop.support.errors import require_extra, require_range
+from offshop.support.files import PathLike, require_writable
+from offshop.support.progress import Progress, silent
 
 EARLIER_SHARE = 0.6  # of the bookings, by default
 UPDATES = 3000

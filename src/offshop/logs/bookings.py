@@ -9,8 +9,8 @@ import numpy as np
 
 from offshop.formats.cells.numbers import BLANK
 from offshop.shop import InputError
-from offshop.shop.arrays import Bools, Floats, Ints
-from offshop.shop.files import replacing, require_kind
+from offshop.support.arrays import Bools, Floats, Ints
+from offshop.support.files import replacing, require_kind
 
 KIND, FORMAT_VERSION = "offshop bookings", 1
 NAMED = ("job", "step", "activity", "part", "machine")

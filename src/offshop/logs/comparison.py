@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from offshop.dispatch.policy import Policy
 from offshop.formats.cells.writing import write_rows
 from offshop.logs.episodes import Episode
 from offshop.logs.intervals import Change, change, independent_episodes
-from offshop.shop.arrays import Floats
+from offshop.policy.policy import Policy
 from offshop.solving import solve
+from offshop.support.arrays import Floats
 
 RULES = ("fifo", "edd", "atc", "spt", "lwkr", "lor", "mwkr", "mor")
 PLANT, CLONING, SHIPPED, LEARNED = "plant", "cloning", "shipped", "learned"

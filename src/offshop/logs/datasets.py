@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from offshop.collecting import collect
+from offshop.data.collect import collect
 from offshop.data.dataset import Dataset, Log
 from offshop.dispatch.timing import decisions_in_time_order
 from offshop.logs.episodes import TRAINING, episodes
 from offshop.logs.model import Model
-from offshop.shop.progress import Progress, silent
+from offshop.support.progress import Progress, silent
 
 RANDOM = 8  # schedules beside each of the plant's, by default
 

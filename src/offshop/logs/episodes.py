@@ -10,8 +10,8 @@ import numpy as np
 from offshop.logs.model import Model
 from offshop.logs.replay import replayed
 from offshop.shop import NO_DUE, Calendar, Labels, OffshopError, Schedule, Shop, violations
-from offshop.shop.arrays import Ints, members, offsets
 from offshop.shop.calendar import weekly
+from offshop.support.arrays import Ints, members, offsets
 
 
 class Size(NamedTuple):

@@ -16,10 +16,10 @@ from offshop.logs.datasets import RANDOM, own_schedules, with_random
 from offshop.logs.model import infer_model
 from offshop.logs.reading import read_bookings
 from offshop.shop import InputError, Shop
-from offshop.shop.errors import require_range
-from offshop.shop.files import PathLike, require_writable
-from offshop.shop.limits import MAX_SEED
-from offshop.shop.progress import Progress, silent
+from offshop.support.errors import require_range
+from offshop.support.files import PathLike, require_writable
+from offshop.support.limits import MAX_SEED
+from offshop.support.progress import Progress, silent
 
 DATASET, AUDIT, BOOKINGS = "dataset.parquet", "audit", "audit/bookings.parquet"
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offshop.shop.arrays import Floats, Ints
+from offshop.support.arrays import Floats, Ints
 
 LEAST_INDEPENDENT = 2
 # Student's t for 95%, by degrees of freedom.

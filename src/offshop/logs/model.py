@@ -24,8 +24,8 @@ from offshop.logs.resources import (
 )
 from offshop.logs.steps import Steps, merge_steps
 from offshop.shop import NO_DUE, Calendar, Clock, InputError, Labels, Shop
-from offshop.shop.arrays import Bools, Floats, Ints, offsets, owners
-from offshop.shop.limits import MAX_TICKS
+from offshop.support.arrays import Bools, Floats, Ints, offsets, owners
+from offshop.support.limits import MAX_TICKS
 
 Ticks = Callable[[Ints], Ints]  # from grains
 

@@ -18,8 +18,8 @@ from offshop.formats.text import listing
 from offshop.logs.bookings import NAMED, Bookings, Names, Route
 from offshop.logs.layouts import JOBS, LOG, ROUTING
 from offshop.shop import InputError
-from offshop.shop.arrays import Ints
-from offshop.shop.errors import unknown_name
+from offshop.support.arrays import Ints
+from offshop.support.errors import unknown_name
 
 
 def read_bookings(log: Any, routing: Any, jobs: Any, spelling: Spelling) -> tuple[Bookings, list[str]]:

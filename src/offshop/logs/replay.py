@@ -3,11 +3,11 @@
 import numpy as np
 
 from offshop.dispatch.compiling import kernel
-from offshop.dispatch.floor import NEVER, Floor, floor_of
 from offshop.dispatch.placing import place
+from offshop.dispatch.shop_arrays import NEVER, Floor, floor_of
 from offshop.dispatch.timing import timed
 from offshop.shop import Schedule, Shop
-from offshop.shop.arrays import Bools, Ints
+from offshop.support.arrays import Bools, Ints
 
 
 def replayed(shop: Shop, order: Ints, logged: Bools, has_turn: Bools) -> Schedule:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from offshop.shop.arrays import Bools, Floats, Ints
-from offshop.shop.calendar import MINUTES_PER_WEEK, Span, merged
+from offshop.shop.calendar import Span, merged
+from offshop.shop.clock import MINUTES_PER_WEEK
+from offshop.support.arrays import Bools, Floats, Ints
 
 USUAL_OVERLAP = 0.15  # of a resource's busy time; rarer overlaps are taken as slips in booking
 USUAL_HOUR = 0.25  # of a busy hour's bookings; quieter hours are taken as overtime

@@ -7,7 +7,7 @@ import numpy as np
 from offshop.formats.cells.numbers import DAY
 from offshop.logs.bookings import Bookings
 from offshop.shop import InputError
-from offshop.shop.arrays import Bools, Ints
+from offshop.support.arrays import Bools, Ints
 
 
 class Steps(NamedTuple):

@@ -6,8 +6,8 @@ import numpy as np
 
 from offshop.formats.names import machine_names
 from offshop.shop import NO_FAMILY, Calendar, Schedule, Shop
-from offshop.shop.arrays import Ints, offsets
 from offshop.shop.checker import worked_until, working_time
+from offshop.support.arrays import Ints, offsets
 
 
 class Queues(NamedTuple):

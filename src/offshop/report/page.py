@@ -13,7 +13,7 @@ import numpy as np
 from offshop.formats.names import job_names, step_names
 from offshop.report import measures
 from offshop.shop import NO_DUE, InputError, Schedule
-from offshop.shop.files import PathLike, replacing
+from offshop.support.files import PathLike, replacing
 
 # In the order that they build on each other.
 SCRIPTS = ("plan", "words", "axis", "view", "pen", "bars", "paint", "orders", "controls", "summary")

@@ -12,8 +12,8 @@ from offshop.formats.ticks import user_moments
 from offshop.report.measures import family_names, late_jobs, queues, setup_times, station_names
 from offshop.report.sheets import MAX_PAGE_BREAKS, MAX_ROWS, Table, add_sheet
 from offshop.shop import NO_DUE, InputError, Schedule, Shop
-from offshop.shop.arrays import Ints
-from offshop.shop.files import PathLike, replacing
+from offshop.support.arrays import Ints
+from offshop.support.files import PathLike, replacing
 
 
 def write_workbook(schedule: Schedule, path: PathLike) -> None:

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offshop.dispatch.chance import Stream, below, uniform
 from offshop.dispatch.compiling import Records, compiled, inlined, kernel
 from offshop.dispatch.episodes import GiveUp
-from offshop.dispatch.floor import Floor, floor_of
+from offshop.dispatch.random import Stream, below, uniform
+from offshop.dispatch.shop_arrays import Floor, floor_of
 from offshop.dispatch.state import PLACED
 from offshop.dispatch.timing import time_decisions
 from offshop.shop import Objective, Shop
-from offshop.shop.arrays import Bools, Floats, Ints
+from offshop.support.arrays import Bools, Floats, Ints
 
 MEMBERS, GENERATIONS, CROSSOVER, MUTATION = 200, 100, 0.7, 0.2
 MOST_GENES = 20_000_000  # large shops get fewer members

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from offshop.dispatch.compiling import compiled, inlined
-from offshop.dispatch.floor import Floor
+from offshop.dispatch.shop_arrays import Floor
 from offshop.shop import Shop
-from offshop.shop.arrays import Ints
+from offshop.support.arrays import Ints
 
 Nodes = NDArray[np.uint32]  # unsigned, so that compiled code need not test for negative indices
 

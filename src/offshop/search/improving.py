@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from offshop.dispatch.timing import decisions_in_time_order, timed
-from offshop.search.annealing import Annealer
-from offshop.search.budget import Budget
-from offshop.search.population import Population
+from offshop.search.annealing.annealer import Annealer
+from offshop.search.tabu.population import Population
 from offshop.shop import Objective, Schedule, Shop
+from offshop.support.budget import Budget
 
 
 def uses_tabu(shop: Shop, objective: Objective) -> bool:

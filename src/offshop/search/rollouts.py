@@ -5,14 +5,14 @@ Independent samples must be lucky all the way through. This keeps the luck of ea
 
 from functools import partial
 
-from offshop.dispatch.chance import Stream, stream
-from offshop.dispatch.episodes import policy_dispatcher
-from offshop.dispatch.policy import Policy
+from offshop.dispatch.random import Stream, stream
 from offshop.dispatch.state import schedule_of
 from offshop.dispatch.timing import decisions_in_time_order
-from offshop.search.budget import Budget
+from offshop.policy.episodes import policy_dispatcher
+from offshop.policy.policy import Policy
 from offshop.shop import Objective, Schedule, Shop
-from offshop.shop.arrays import Ints
+from offshop.support.arrays import Ints
+from offshop.support.budget import Budget
 
 LONGEST_OPENING = 0.9
 MOST_ROUNDS = 200

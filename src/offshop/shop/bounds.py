@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from offshop.shop.arrays import Ints
 from offshop.shop.model import Objective, Shop
+from offshop.support.arrays import Ints
 
 MOST_SETS = 32
 

@@ -1,44 +1,9 @@
-"""When a machine works, and what ticks mean to the user."""
+"""When a machine works."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-
-from offshop.shop.errors import InputError
 
 Span = tuple[int, int]
-MINUTES_PER_WEEK = 7 * 24 * 60
-
-
-@dataclass(frozen=True)
-class Clock:
-    """`scale` ticks make one of the user's units. With an `origin` (tick 0), the unit is a minute."""
-
-    scale: int = 1
-    origin: datetime | None = None
-
-    @property
-    def week(self) -> int:
-        return MINUTES_PER_WEEK * self.scale
-
-    def units(self, ticks: float) -> float:
-        """A length of time in the user's units, as an int where it is whole."""
-        value = ticks / self.scale
-        return int(value) if value.is_integer() else float(value)
-
-    def moment(self, ticks: int) -> datetime | float:
-        if self.origin is None:
-            return self.units(ticks)
-        try:
-            return self.origin + timedelta(microseconds=int(ticks) * 60_000_000 // self.scale)
-        except OverflowError:
-            raise InputError("the plan runs past the year 9999; check durations and downtime") from None
-
-    def text(self, ticks: int) -> str:
-        moment = self.moment(ticks)
-        if not isinstance(moment, datetime):
-            return f"{moment:.15g}"
-        return moment.isoformat(" ", "auto" if moment.second or moment.microsecond else "minutes")
 
 
 @dataclass(frozen=True)

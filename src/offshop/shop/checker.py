@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offshop.shop.arrays import Bools, Ints, offsets
 from offshop.shop.calendar import Calendar
 from offshop.shop.model import NO_FAMILY
 from offshop.shop.schedule import Schedule
+from offshop.support.arrays import Bools, Ints, offsets
 
 
 class Violation(NamedTuple):

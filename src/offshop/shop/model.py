@@ -7,10 +7,11 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from offshop.shop.arrays import Floats, Ints, members, offsets, owners
-from offshop.shop.calendar import Calendar, Clock
-from offshop.shop.errors import InputError, require_range, unknown_name
-from offshop.shop.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_OPTIONS, MAX_SETUP_CELLS, MAX_TICKS
+from offshop.shop.calendar import Calendar
+from offshop.shop.clock import Clock
+from offshop.support.arrays import Floats, Ints, members, offsets, owners
+from offshop.support.errors import InputError, require_range, unknown_name
+from offshop.support.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_OPTIONS, MAX_SETUP_CELLS, MAX_TICKS
 
 Objective = Literal["makespan", "tardiness"]
 NO_DUE = 2**60

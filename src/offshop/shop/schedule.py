@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from offshop.shop.arrays import Ints
 from offshop.shop.model import Objective, Shop
+from offshop.support.arrays import Ints
 
 
 @dataclass(frozen=True, eq=False, repr=False)

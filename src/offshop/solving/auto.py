@@ -4,14 +4,14 @@ import time
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from offshop.dispatch.policy import Policy
-from offshop.search.budget import Budget
+from offshop.policy.policy import Policy
 from offshop.search.improving import improve, uses_tabu
 from offshop.search.rollouts import roll_out
 from offshop.shop import Schedule, lower_bound, violations
 from offshop.shop.bounds import tight_makespan_bound
 from offshop.solving.proposing import by_rule, greedy, rules_for, sampled
 from offshop.solving.request import Outcome, Request
+from offshop.support.budget import Budget
 
 SAMPLING_SHARE = 0.04  # of the time, ahead of the tabu search
 ROLLOUT_SHARE = 0.3  # ahead of annealing a large shop, whose broad lines annealing cannot redraw

@@ -1,13 +1,13 @@
 """The methods of `solve`, other than `auto`."""
 
-from offshop.dispatch.chance import stream
+from offshop.dispatch.random import stream
 from offshop.dispatch.timing import timed
-from offshop.search.budget import Budget
 from offshop.search.genetic import GENERATIONS, evolve
 from offshop.shop import Schedule, lower_bound
-from offshop.shop.errors import require_extra
 from offshop.solving.proposing import by_rule, greedy, rules_for, sampled
 from offshop.solving.request import Outcome, Request
+from offshop.support.budget import Budget
+from offshop.support.errors import require_extra
 
 
 def policy(request: Request, budget: Budget) -> Outcome:
@@ -38,7 +38,7 @@ def ga(request: Request, budget: Budget) -> Outcome:
 def cpsat(request: Request, budget: Budget) -> Outcome:
     """A rule's schedule bounds the model, and stands if the solver finds nothing better."""
     require_extra("ortools", "cpsat", "the method cpsat")
-    from offshop.search.cpsat import solve_exactly
+    from offshop.search.exact.cpsat import solve_exactly
 
     shop, objective = request.shop, request.objective
     known = _outcome(request, "initial", request.initial) if request.initial else rule(request, budget)

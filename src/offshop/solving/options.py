@@ -3,8 +3,8 @@
 from typing import Any
 
 from offshop.dispatch.rules import PRIORITIES
-from offshop.shop.errors import InputError, require_range, unknown_name
-from offshop.shop.limits import MAX_SEED
+from offshop.support.errors import InputError, require_range, unknown_name
+from offshop.support.limits import MAX_SEED
 
 METHODS = ("auto", "policy", "rule", "ga", "cpsat")
 DEFAULT_SECONDS = {"auto": 1.0, "cpsat": 10.0}

@@ -4,15 +4,16 @@ import heapq
 from collections.abc import Callable
 from itertools import count
 
-from offshop.dispatch.chance import stream
-from offshop.dispatch.episodes import GiveUp, policy_dispatcher, rule_dispatcher
-from offshop.dispatch.policy import Policy
+from offshop.dispatch.episodes import GiveUp, rule_dispatcher
+from offshop.dispatch.random import stream
 from offshop.dispatch.rules import rule_choice
 from offshop.dispatch.state import schedule_of
-from offshop.search.budget import Budget
+from offshop.policy.episodes import policy_dispatcher
+from offshop.policy.policy import Policy
 from offshop.shop import Schedule, Shop
-from offshop.shop.errors import require_extra
 from offshop.solving.request import Request
+from offshop.support.budget import Budget
+from offshop.support.errors import require_extra
 
 
 def rules_for(shop: Shop, objective: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from offshop.dispatch.policy import Policy
+from offshop.policy.policy import Policy
 from offshop.shop import Objective, Schedule, Shop
 
 

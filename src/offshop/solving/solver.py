@@ -6,18 +6,18 @@ from functools import cache
 from time import perf_counter
 from typing import Any
 
-from offshop.dispatch.policy import Policy
 from offshop.plan import Plan, plan_paths
-from offshop.search.budget import Budget, spending, usable_cores
+from offshop.policy.policy import Policy
 from offshop.search.improving import improve, uses_tabu
 from offshop.shop import InputError, Objective, OffshopError, Schedule, Shop, violations
-from offshop.shop.files import PathLike
 from offshop.solving import methods
 from offshop.solving.auto import auto
 from offshop.solving.options import DEFAULT_SECONDS, TAKEN_BY, checked_method
 from offshop.solving.proposing import greedy
 from offshop.solving.request import Outcome, Request
 from offshop.solving.result import Result
+from offshop.support.budget import Budget, spending, usable_cores
+from offshop.support.files import PathLike
 
 RUN: dict[str, Callable[[Request, Budget], Outcome]] = {
     "auto": auto,

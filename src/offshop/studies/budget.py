@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from offshop.shop.errors import require_range
+from offshop.support.errors import require_range
 
 # The default preset's: seconds a run on the compact encoder. The preset `paper` has its own.
 SMALL = {"updates": 600, "batch": 128, "shops": 100}

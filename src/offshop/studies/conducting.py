@@ -5,9 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from offshop.shop import InputError
-from offshop.shop.errors import require_extra, require_range, unknown_name
-from offshop.shop.files import PathLike, require_writable
-from offshop.shop.progress import Progress, silent
 from offshop.studies.budget import SAMPLED_SHOPS, Budget
 from offshop.studies.designs import DESIGNS, Cell
 from offshop.studies.experiment import Experiment
@@ -15,6 +12,9 @@ from offshop.studies.store import Store
 from offshop.studies.suites import tests_by_generator
 from offshop.studies.tables import Table
 from offshop.studies.tuning import tune as tune_rates
+from offshop.support.errors import require_extra, require_range, unknown_name
+from offshop.support.files import PathLike, require_writable
+from offshop.support.progress import Progress, silent
 
 
 def study(

@@ -8,17 +8,17 @@ from statistics import fmean
 from typing import Any, Protocol
 
 from offshop.benchmarking import Suite
-from offshop.collecting import collect
+from offshop.data.collect import collect
 from offshop.data.dataset import Dataset, Log
 from offshop.data.statistics import describe_dataset
 from offshop.dispatch.features import FEATURE_VERSION
-from offshop.dispatch.policy import Policy
 from offshop.learn.errors import DivergedError
+from offshop.learn.train import train
+from offshop.policy.policy import Policy
 from offshop.shop import lower_bound
 from offshop.solving import solve
 from offshop.studies.budget import Budget
 from offshop.studies.suites import Tests
-from offshop.training import train
 
 Outcome = dict[str, Any]
 DATA_SETTINGS = ("generator", "jobs", "machines", "shops", "schedules", "window", "seed")

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from offshop.parallel import finished
 from offshop.shop import InputError
-from offshop.shop.files import replacing, require_kind
-from offshop.shop.progress import Progress
 from offshop.studies.runs import Outcome, Run, perform
+from offshop.support.files import replacing, require_kind
+from offshop.support.parallel import finished
+from offshop.support.progress import Progress
 
 KIND, FORMAT_VERSION = "offshop study run", 1
 

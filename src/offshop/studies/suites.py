@@ -8,8 +8,8 @@ from functools import cached_property
 from offshop.benchmarking import Suite, load_suites
 from offshop.data.generators import generate_one
 from offshop.shop import InputError
-from offshop.shop.errors import unknown_name
-from offshop.shop.files import PathLike
+from offshop.support.errors import unknown_name
+from offshop.support.files import PathLike
 
 PUBLISHED = {
     "sd1": ("brandimarte", "hurink-edata", "hurink-rdata", "hurink-vdata"),

@@ -7,8 +7,8 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 from offshop.formats.cells.writing import write_rows
-from offshop.shop.files import replacing
 from offshop.studies.designs import GREEDY, GROWTH, SAMPLED, Design
+from offshop.support.files import replacing
 
 Scores = dict[tuple[str, str], dict[str, list[float]]]  # by group and series, then by measure; one per seed
 

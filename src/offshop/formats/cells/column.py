@@ -12,7 +12,7 @@ from offshop.formats.cells.sheet import Sheet
 from offshop.formats.cells.spelling import Spelling
 from offshop.formats.cells.writing import unguarded
 from offshop.formats.text import listing, shown
-from offshop.shop.arrays import Bools, Ints
+from offshop.support.arrays import Bools, Ints
 
 Value = TypeVar("Value")
 NOTHING = frozenset({"", "-", "--", "\u2013", "\u2014", "na", "n/a", "nan", "nat", "null", "none", "\\n"})

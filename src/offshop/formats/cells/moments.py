@@ -27,7 +27,7 @@ from offshop.formats.cells.numbers import (
     header_unit,
     number,
 )
-from offshop.shop.arrays import Bools, Ints
+from offshop.support.arrays import Bools, Ints
 
 PLAIN, DATE, DATE_TIME = range(3)
 SPREADSHEET_DAYS = range(44_000, 51_000)  # 2020 to 2039

@@ -12,8 +12,8 @@ import numpy as np
 from offshop.formats.cells.column import CellError, Column
 from offshop.formats.cells.sheet import StoredNumber
 from offshop.formats.cells.spelling import DECIMAL_MARKS
-from offshop.shop.arrays import Floats, Ints
-from offshop.shop.limits import MAX_TICKS
+from offshop.support.arrays import Floats, Ints
+from offshop.support.limits import MAX_TICKS
 
 GRAINS = MINUTE = 60_000_000
 SECOND, HOUR, DAY = MINUTE // 60, 60 * MINUTE, 1440 * MINUTE

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from offshop.formats.text import decode, read_bytes
 from offshop.shop import InputError
-from offshop.shop.limits import MAX_FILE_BYTES
+from offshop.support.limits import MAX_FILE_BYTES
 
 SEPARATORS = ",;\t|"
 OPENING_ROWS = 40  # the header is looked for among these

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from offshop.shop.errors import unknown_name
+from offshop.support.errors import unknown_name
 
 DATE_ORDERS = ("day-first", "month-first")
 DECIMAL_MARKS = {"point": ".", "comma": ","}

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from offshop.shop.files import PathLike, replacing
+from offshop.support.files import PathLike, replacing
 
 # Names that already begin with apostrophes get one more, so that taking one off is always right.
 FORMULA = re.compile(r"['\s]*[=+\-@]")

@@ -11,8 +11,8 @@ import numpy as np
 from offshop.formats.taillard import name_of_seeds
 from offshop.formats.text import shown
 from offshop.shop import InputError
-from offshop.shop.arrays import Floats
-from offshop.shop.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_OPTIONS
+from offshop.support.arrays import Floats
+from offshop.support.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_OPTIONS
 
 NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 HEADER = re.compile(rf"{NUMBER.pattern}(?:\s++{NUMBER.pattern})++(?:,[0-9]+)?")

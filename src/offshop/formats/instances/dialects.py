@@ -7,7 +7,7 @@ import numpy as np
 from offshop.formats.instances.blocks import Block, misfit_at
 from offshop.formats.instances.routes import Route, routes_shop
 from offshop.shop import InputError, Shop
-from offshop.shop.arrays import Floats
+from offshop.support.arrays import Floats
 
 
 def _jsp(block: Block, name: str) -> Shop:

@@ -8,7 +8,7 @@ import numpy as np
 from offshop.formats.instances.routes import Route, routes_shop
 from offshop.formats.text import parse_json
 from offshop.shop import InputError, Shop
-from offshop.shop.limits import MAX_MACHINES
+from offshop.support.limits import MAX_MACHINES
 
 KEYS = ("duration_matrix", "machines_matrix")
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from offshop.shop import Clock, InputError, Labels, Shop
-from offshop.shop.arrays import Bools, Floats, Ints, offsets, owners
-from offshop.shop.limits import MAX_OPERATIONS, MAX_OPTIONS, MAX_TICKS
+from offshop.support.arrays import Bools, Floats, Ints, offsets, owners
+from offshop.support.limits import MAX_OPERATIONS, MAX_OPTIONS, MAX_TICKS
 
 MAX_DECIMALS = 6
 Blame = Callable[[int, str], InputError]  # an error from a job and its fault

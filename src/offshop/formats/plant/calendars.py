@@ -11,7 +11,7 @@ from offshop.formats.plant.machines import Machines
 from offshop.formats.plant.timeline import Timeline
 from offshop.shop import Calendar
 from offshop.shop.calendar import Span, weekly
-from offshop.shop.limits import MAX_TICKS
+from offshop.support.limits import MAX_TICKS
 
 WEEK = 7 * DAY
 DAY_OFF = ("closed", "off")

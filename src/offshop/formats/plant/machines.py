@@ -10,7 +10,7 @@ from offshop.formats.cells.faults import warn
 from offshop.formats.cells.numbers import numbers
 from offshop.formats.cells.table import Table
 from offshop.formats.text import listing, shown
-from offshop.shop.limits import MAX_MACHINES
+from offshop.support.limits import MAX_MACHINES
 
 
 @dataclass

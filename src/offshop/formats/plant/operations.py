@@ -9,7 +9,7 @@ from offshop.formats.cells.table import Table
 from offshop.formats.plant.machines import Machines
 from offshop.formats.plant.timeline import Timeline
 from offshop.formats.text import listing
-from offshop.shop.limits import MAX_OPTIONS
+from offshop.support.limits import MAX_OPTIONS
 
 
 @dataclass(slots=True)

@@ -9,8 +9,8 @@ from offshop.formats.plant.machines import Machines
 from offshop.formats.plant.timeline import Timeline
 from offshop.formats.text import listing
 from offshop.shop import InputError
-from offshop.shop.arrays import Ints
-from offshop.shop.limits import MAX_SETUP_CELLS
+from offshop.support.arrays import Ints
+from offshop.support.limits import MAX_SETUP_CELLS
 
 Changeovers = dict[str, dict[tuple[str, str], int]]  # grains, by machine, group or "", then by from and to
 

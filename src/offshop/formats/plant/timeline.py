@@ -12,8 +12,8 @@ from offshop.formats.cells.faults import Faults
 from offshop.formats.cells.moments import Moments, moments, refuse_stray_numbers, warn_of_serials
 from offshop.formats.cells.numbers import BLANK, DAY, GRAINS, durations, header_unit
 from offshop.formats.cells.table import Table
-from offshop.shop.arrays import Ints
-from offshop.shop.limits import MAX_TICKS
+from offshop.support.arrays import Ints
+from offshop.support.limits import MAX_TICKS
 
 MOMENT_COLUMNS = {"operations": ("release", "due"), "jobs": ("release", "due"), "downtime": ("start", "end")}
 NEVER = 5000 * 365 * DAY  # planning systems write 9999-12-31 for never

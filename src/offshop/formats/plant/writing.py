@@ -15,7 +15,7 @@ from offshop.formats.plant.calendars import WEEK
 from offshop.formats.ticks import user_lengths, written_moments
 from offshop.shop import NO_DUE, InputError, Shop
 from offshop.shop.calendar import Span, weekly
-from offshop.shop.files import PathLike, replacing_together
+from offshop.support.files import PathLike, replacing_together
 
 Rows = Iterator[tuple[Any, ...]]
 

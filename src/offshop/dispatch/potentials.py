@@ -1,0 +1,47 @@
+"""Potentials. A reward is minus the growth of one, and each ends at the objective's value."""
+
+from offshop.dispatch.compiling import compiled, inlined
+from offshop.dispatch.shop_arrays import NEVER, Floor
+from offshop.dispatch.state import State
+
+POTENTIALS = ("shop-bound", "job-bound", "partial-makespan", "tardiness")
+SHOP_BOUND, JOB_BOUND, PARTIAL_MAKESPAN, TARDINESS = range(4)
+
+
+@inlined
+def earliest_start(floor: Floor, state: State, job: int) -> int:
+    """Of an unfinished job's next operation."""
+    operation, free = floor.operations[state.jobs[job].next], NEVER
+    for option in floor.options[operation.first : operation.stop]:
+        free = min(free, state.machines[option.machine].free)
+    return max(free, state.jobs[job].ready)
+
+
+@inlined
+def earliest_completion(floor: Floor, state: State, job: int) -> int:
+    if state.jobs[job].next == floor.jobs[job].stop:
+        return state.jobs[job].ready
+    operation = floor.operations[state.jobs[job].next]
+    return earliest_start(floor, state, job) + operation.shortest + operation.tail
+
+
+@compiled
+def potential(floor: Floor, state: State, kind: int) -> float:
+    """In ticks. Tardiness uses weights scaled to a mean of 1."""
+    totals, value = state.totals[0], 0.0
+    if kind == JOB_BOUND:
+        return float(totals.job_bound)
+    for job in range(len(floor.jobs)):
+        if kind == TARDINESS:
+            value += floor.jobs[job].weight * max(earliest_completion(floor, state, job) - floor.jobs[job].due, 0)
+        elif kind == SHOP_BOUND:
+            value = max(value, earliest_completion(floor, state, job))
+        elif state.jobs[job].next > floor.jobs[job].first:
+            value = max(value, state.jobs[job].ready)
+    if kind == SHOP_BOUND and totals.jobs_left:
+        busy = 0.0
+        for machine in state.machines:
+            value = max(value, machine.free + machine.sole_load)
+            busy += machine.free
+        value = max(value, (busy + totals.work_left) / len(state.machines))
+    return value

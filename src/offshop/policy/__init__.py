@@ -1,0 +1,1 @@
+"""A learned policy: its file, its network, and the compiled episodes that run or replay it."""

@@ -1,0 +1,114 @@
+"""A learned policy, and its file."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from offshop.dispatch.features import COLUMNS, FEATURE_VERSION, feature_count
+from offshop.policy.network import Network, Singles, pack
+from offshop.shop import InputError, Objective
+from offshop.support.files import PathLike, replacing, require_kind
+
+KIND, FORMAT_VERSION = "offshop policy", 1
+SHIPPED = Path(__file__).parent.parent / "policies"
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    weights: dict[str, Singles] = field(repr=False)
+    encoder: str
+    objective: Objective
+    window: float  # the candidates among which it learned to choose
+    temperature: float = 1.0  # for sampling
+    activation: str = "relu"  # of the actor's head; the compiled rollout knows ReLU only
+    training: dict[str, Any] = field(default_factory=dict, repr=False)  # settings, data and validation
+
+    @property
+    def hidden(self) -> tuple[int, ...]:
+        """The widths of the hidden layers in the actor's head."""
+        biases = (self.weights.get(f"head.layers.{index}.bias") for index in range(len(self.weights)))
+        return tuple(len(bias) for bias in biases if bias is not None)[:-1]
+
+    @cached_property
+    def network(self) -> Network:
+        """The compact actor, ready for the compiled rollout."""
+        layers, width = [], feature_count(self.objective)
+        for index in range(len(self.weights) // 2):
+            weight, bias = (
+                self.weights[f"head.layers.{index}.weight"],
+                self.weights[f"head.layers.{index}.bias"],
+            )
+            if weight.shape != (bias.size, width) or bias.shape != (weight.shape[0],) or not bias.size:
+                raise ValueError(f"layer {index} has shape {weight.shape}, but gets {width} inputs")
+            layers.append((weight, bias))
+            width = len(bias)
+        if width != 1:
+            raise ValueError(f"the last layer has {width} outputs")
+        return pack(layers, COLUMNS[self.objective])
+
+    def save(self, path: PathLike) -> None:
+        header = {"kind": KIND, "format_version": FORMAT_VERSION, "feature_version": FEATURE_VERSION}
+        header |= {name: getattr(self, name) for name in _SAVED_FIELDS} | {"checksum": self._checksum()}
+        with replacing(path) as scratch:
+            scratch.write_bytes(safetensors.numpy.save(self.weights, {"offshop": json.dumps(header)}))
+
+    @classmethod
+    def load(cls, source: "PathLike | Policy") -> "Policy":
+        """From a file, or by the name of a shipped policy."""
+        if isinstance(source, Policy):
+            return source
+        if source in shipped_names():
+            return _shipped(source)
+        if not Path(source).is_file():
+            raise InputError(f"policy {str(source)!r} is neither a file nor one of {', '.join(shipped_names())}")
+        try:
+            return _read(Path(source))
+        except InputError:
+            raise
+        except (safetensors.SafetensorError, OSError, LookupError, TypeError, ValueError) as error:
+            raise InputError(f"{source}: not a policy file, or a damaged one ({error})") from error
+
+    def _checksum(self) -> str:
+        digest = hashlib.sha256(f"{self.encoder} {self.objective} {self.window} {self.temperature}".encode())
+        for name in sorted(self.weights):
+            digest.update(self.weights[name].tobytes())
+        return digest.hexdigest()
+
+
+_SAVED_FIELDS = ("encoder", "objective", "window", "temperature", "activation", "training")
+
+
+@cache
+def shipped_names() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in SHIPPED.glob("*.safetensors")))
+
+
+@cache
+def _shipped(name: str) -> Policy:
+    return Policy.load(SHIPPED / f"{name}.safetensors")
+
+
+def _read(path: Path) -> Policy:
+    with safetensors.safe_open(path, "numpy") as file:
+        header = json.loads(file.metadata()["offshop"])
+        require_kind(path, header, KIND, FORMAT_VERSION)
+        weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
+    if header["feature_version"] != FEATURE_VERSION:
+        raise InputError(f"{path}: needs feature version {header['feature_version']}; upgrade offshop to use it")
+    policy = Policy(weights, **{name: header[name] for name in _SAVED_FIELDS})
+    if header["checksum"] != policy._checksum():
+        raise ValueError("its checksum does not match")
+    if not 0 <= policy.window <= 1 or not all(np.isfinite(weight).all() for weight in weights.values()):
+        raise ValueError("it holds a number out of range")
+    if policy.activation not in ("relu", "tanh"):
+        raise ValueError(f"its activation is {policy.activation!r}")
+    if policy.encoder == "compact":
+        _ = policy.network
+    return policy

@@ -1,0 +1,55 @@
+"""Working time, in which work never pauses, and its link to wall time."""
+
+import numpy as np
+
+from offshop.search.exact.builder import Builder, Term
+from offshop.shop import Calendar
+from offshop.shop.checker import worked_until
+from offshop.support.arrays import Ints, offsets
+
+
+class WorkingTime:
+    """Numbers the ticks in which one calendar works, from 0."""
+
+    def __init__(self, calendar: Calendar, week: int) -> None:
+        downtime = tuple((max(start, 0), end) for start, end in calendar.downtime)
+        self._calendar, self._week = Calendar(calendar.shifts, downtime), week
+        opens, closes = np.array(calendar.shifts or [(0, week)]).T
+        before = offsets(closes - opens)
+        self._week_work, self._first_opens = int(before[-1]), int(opens[0])
+        # A pause is (the count at which it comes, its length).
+        self._breaks = np.stack((before[1:-1], opens[1:] - closes[:-1]), axis=1)
+        down = np.array(self._calendar.downtime, np.int64).reshape(-1, 2)
+        lost = np.diff(worked_until(Calendar(calendar.shifts), week, down))[:, 0]
+        self._repairs = np.stack((self.count(down[:, 0]), lost), axis=1)[lost > 0]
+
+    def count(self, times: Ints) -> Ints:
+        """The working ticks before each time."""
+        return worked_until(self._calendar, self._week, times)
+
+    def moment(self, counts: Ints) -> Ints:
+        """When each of these working ticks comes."""
+        weeks, rest = np.divmod(counts + _paused(self._repairs, counts), self._week_work)
+        return weeks * self._week + self._first_opens + rest + _paused(self._breaks, rest)
+
+    def moment_term(self, builder: Builder, count: Term, low: int, high: int, known: int) -> Term:
+        """`moment` of a term within low..high: a week number, and a boolean for each break and downtime."""
+        on_shift, low_lost, high_lost, known_lost = count, 0, 0, 0
+        for at, length in self._repairs.tolist():
+            if at <= high:
+                on_shift = on_shift + length * (1 if at <= low else builder.reaches(count, at, known))
+                low_lost += length * (at <= low)
+                high_lost += length
+                known_lost += length * (at <= known)
+        if not self._calendar.shifts:
+            return on_shift
+        known_weeks, known_rest = divmod(known + known_lost, self._week_work)
+        weeks = builder.integer((low + low_lost) // self._week_work, (high + high_lost) // self._week_work, known_weeks)
+        rest = builder.integer(0, self._week_work - 1, known_rest)
+        builder.require(on_shift == weeks * self._week_work + rest)
+        breaks = sum(length * builder.reaches(rest, at, known_rest) for at, length in self._breaks.tolist())
+        return weeks * self._week + self._first_opens + rest + breaks
+
+
+def _paused(pauses: Ints, counts: Ints) -> Ints:
+    return offsets(pauses[:, 1])[np.searchsorted(pauses[:, 0], counts, side="right")]

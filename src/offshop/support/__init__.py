@@ -1,0 +1,1 @@
+"""What any program needs: errors, safe files, limits, time budgets and workers."""
