@@ -58,6 +58,7 @@ class Shop:
     first_family: Ints = _unset()  # (machines,) what that earlier work left the machine set up for
     labels: Labels = field(default_factory=Labels)
     clock: Clock = field(default_factory=Clock)
+    warnings: tuple[str, ...] = ()  # what reading it passed over; none of it can change a plan
 
     @classmethod
     def from_jobs(cls, jobs: Sequence[Sequence[Mapping[int, int]]], **fields: Any) -> "Shop":
