@@ -4,15 +4,18 @@ import json
 import re
 from pathlib import Path
 
+from offshop.support.fingerprint import PACKAGE, source_fingerprint
+
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "docs" / "results.md"
 
 
 class Records:
-    """Each result is measured once, and kept in out/. Delete the file to measure again."""
+    """Results, kept in out/. Any change to offshop, its policies or the benchmarks has them measured again."""
 
     def __init__(self, name):
-        self.path = ROOT / "out" / f"{name}.jsonl"
+        source = f"{source_fingerprint(PACKAGE)}-{source_fingerprint(ROOT / 'benchmarks')}"
+        self.path = ROOT / "out" / f"{name}-{source}.jsonl"
         self.path.parent.mkdir(exist_ok=True)
         self.known = dict(map(json.loads, self.path.read_text().splitlines())) if self.path.exists() else {}
 

@@ -94,8 +94,8 @@ def test_a_checkpoint_of_another_run_is_refused(data, brief, tmp_path):
         offshop.train(offshop.Dataset(data.logs[1:], origin=data.origin), out=tmp_path / "p", resume=True, **brief)
 
 
-@pytest.mark.parametrize(("keep", "kept"), [("best", 1), ("last", 2)])
-def test_the_best_or_the_last_validated_actor_is_kept(data, brief, monkeypatch, keep, kept):
+@pytest.mark.parametrize(("keep", "kept", "shown"), [("best", 1, [8, 3, 4]), ("last", 2, [12, 4, 4])])
+def test_the_best_or_the_last_validated_actor_is_kept(data, brief, monkeypatch, keep, kept, shown):
     validated = []
     monkeypatch.setattr(
         simulation.Validation,
@@ -104,7 +104,17 @@ def test_the_best_or_the_last_validated_actor_is_kept(data, brief, monkeypatch, 
     )
     policy = offshop.train(data, keep=keep, **brief)
     assert_same(policy, validated[kept])
-    assert [policy.training[name] for name in ("best_update", "best_gap", "final_gap")] == [8, 3, 4]
+    assert [policy.training[name] for name in ("best_update", "best_gap", "final_gap")] == shown
+
+
+@pytest.mark.parametrize(
+    ("start", "label"), [("offline", "logged schedules"), ("refined", "the simulator, then logged schedules")]
+)
+def test_a_policy_inherits_what_its_start_learned_from(data, brief, tmp_path, start, label):
+    for generation in ("child", "grandchild"):
+        policy = offshop.train(data, start_from=start, out=tmp_path / f"{generation}.safetensors", **brief)
+        assert policy.training["learned_from"] == label
+        start = str(tmp_path / f"{generation}.safetensors")
 
 
 def test_seeds_differ_and_the_callers_torch_is_left_alone(data, brief):

@@ -43,6 +43,20 @@ def test_a_table_has_mean_spread_growth_and_the_published_figure(options, perfor
         assert ["20x10", "no-delay", "greedy growth", "2", "47.62", "6.73", "112.80"] in list(csv.reader(file))
 
 
+def test_the_ablations_published_figures_are_those_of_each_size(options, performed):
+    table = study("ablation", **options)["ablation"]
+    variants = ("no-delay", "no-dueling", "no-quantiles", "no-cql")
+    assert [table.published(("10x5", each), "greedy growth") for each in variants] == [11.7, 4.3, 2.9, 1.9]
+    assert [table.published(("20x10", each), "greedy growth") for each in variants] == [112.8, 16.7, 4.7, 0.7]
+
+
+def test_runs_of_other_code_are_not_reused(options, performed, monkeypatch):
+    for source, count in (("old", 1), ("old", 1), ("new", 2)):
+        monkeypatch.setattr("offshop.studies.store.source_fingerprint", source.__str__)
+        study("data-size", **options | {"sizes": ["5"], "seeds": 1})
+        assert len(performed) == count
+
+
 def test_an_interrupted_study_goes_on_from_its_finished_runs(options, performed):
     def interrupt(task, done, total, remark):
         if done == 3:

@@ -48,7 +48,7 @@ class Solving:
     time: float | None = None
     "Seconds to spend: by default 1, or 10 for cpsat."
     iterations: int | None = None
-    "A limit on the search that gives the same plan on every run."
+    "A limit on the search that gives the same plan on every run; for cpsat, with the same threads."
     policy: str | None = None
     "A policy file, or the name of a shipped policy."
     samples: int = 1

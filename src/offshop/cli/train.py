@@ -50,8 +50,8 @@ def train(
     if json:
         print_json(run | {"out": out})
     else:
-        best = f"best {run['best_gap']:.2f}% at update {run['best_update']:,}"
-        print(f"saved {out} after {run['seconds']:.0f} s; validation gap: final {run['final_gap']:.2f}%, {best}")
+        kept = f"the weights of update {run['best_update']:,}, whose validation gap is {run['best_gap']:.2f}%"
+        print(f"saved {out} after {run['seconds']:.0f} s, with {kept}")
 
 
 def _setting(entry: str) -> tuple[str, Any]:

@@ -29,6 +29,7 @@ from offshop.support.files import replacing
 from offshop.support.progress import Progress
 
 WARM_UP = 100  # updates
+LOGGED, SIMULATOR = "logged schedules", "the simulator"  # what a policy learned from
 
 
 def fit(
@@ -112,17 +113,27 @@ def _start_from(algorithm: Algorithm, config: Settings) -> None:
 
 
 def _record(algorithm: Algorithm, data: Dataset | None, run: Run, device: torch.device) -> dict:
-    best = min(reversed(run.log), key=lambda line: line["gap"])  # of equals, the latest was kept
+    """Describes the training for the policy's file. The best update and gap are those of the weights that were kept."""
+    candidates = run.log[-1:] if algorithm.config.keep == "last" else run.log
+    kept = min(reversed(candidates), key=lambda line: line["gap"])  # of equals, the latest
     return {
-        "learned_from": "the simulator" if data is None else "logged schedules",
+        "learned_from": SIMULATOR if data is None else _offline_lineage(algorithm.config.start_from),
         "settings": algorithm.config.model_dump(mode="json"),
         "data": data and {"shops": len(data.logs), "schedules": data.schedules, "origin": data.origin},
-        "best_update": best["update"],
-        "best_gap": best["gap"],
+        "best_update": kept["update"],
+        "best_gap": kept["gap"],
         "final_gap": run.log[-1]["gap"],
         "seconds": sum(line["seconds"] for line in run.log),
         "device": device.type,
     }
+
+
+def _offline_lineage(start_from: str | None) -> str:
+    """Says what an offline run's policy learned from, which includes whatever its start had learned from."""
+    if not start_from:
+        return LOGGED
+    earlier = Policy.load(start_from).training.get("learned_from", "an unknown source")
+    return earlier if earlier.endswith(LOGGED) else f"{earlier}, then {LOGGED}"
 
 
 def _device(name: str) -> torch.device:

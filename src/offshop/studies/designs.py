@@ -93,16 +93,17 @@ DESIGNS = {
     ),
     "ablation": Design(
         "CDQAC without each of its parts",
-        "The gap grows by 54.3% without the delay (112.8% when trained on 20x10), 8.9% without dueling, "
-        "4.2% without quantiles and 2.5% without CQL.",
+        "As a mean over training on 10x5, 15x10 and 20x10, the gap grows by 54.3% without the delay, 8.9% without "
+        "dueling, 4.2% without quantiles and 2.5% without CQL.",
         ("trained on", "variant"),
         ablation,
         {
-            ("10x5", "no-delay"): {GROWTH: 54.3},
-            ("20x10", "no-delay"): {GROWTH: 112.8},
-            ("10x5", "no-dueling"): {GROWTH: 8.9},
-            ("10x5", "no-quantiles"): {GROWTH: 4.2},
-            ("10x5", "no-cql"): {GROWTH: 2.5},
+            (size, variant): {GROWTH: growth}
+            for size, growths in {
+                "10x5": {"no-delay": 11.7, "no-dueling": 4.3, "no-quantiles": 2.9, "no-cql": 1.9},
+                "20x10": {"no-delay": 112.8, "no-dueling": 16.7, "no-quantiles": 4.7, "no-cql": 0.7},
+            }.items()
+            for variant, growth in growths.items()
         },
         baseline="full",
     ),

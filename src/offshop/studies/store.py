@@ -9,6 +9,7 @@ from pathlib import Path
 from offshop.shop import InputError
 from offshop.studies.runs import Outcome, Run, perform
 from offshop.support.files import replacing, require_kind
+from offshop.support.fingerprint import source_fingerprint
 from offshop.support.parallel import finished
 from offshop.support.progress import Progress
 
@@ -23,7 +24,8 @@ class Store:
     progress: Progress
 
     def path(self, run: Run) -> Path:
-        text = json.dumps(run.specification(), sort_keys=True)
+        """Names a run's file after its specification and the code, since a change to either can change the outcome."""
+        text = json.dumps([run.specification(), source_fingerprint()], sort_keys=True)
         return self.folder / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.json"
 
     def complete(self, runs: Iterable[Run], task: str) -> None:
