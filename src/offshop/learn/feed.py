@@ -13,6 +13,7 @@ from offshop.learn.encoders import Encoder
 from offshop.learn.settings import Settings
 from offshop.shop import InputError
 from offshop.support.arrays import offsets, owners
+from offshop.support.waiting import result_of
 
 CHUNK_STATES = 64_000
 CHUNK_BYTES = 300 * 2**20
@@ -39,7 +40,7 @@ class Feed:
         if index + 1 not in self._chunks:
             needed = (index, index + 1) if (index + 1) * self._updates_per_chunk < self._config.updates else (index,)
             self._chunks = {key: self._chunks.get(key) or self._pool.submit(self._replay, key) for key in needed}
-        return self._chunks[index].result()
+        return result_of(self._chunks[index])
 
     def _replay(self, index: int) -> Transitions:
         if self._whole:

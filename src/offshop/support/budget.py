@@ -1,6 +1,5 @@
 """When a search must stop."""
 
-import os
 import signal
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +8,8 @@ from contextlib import contextmanager
 from threading import current_thread, main_thread
 from typing import TypeVar
 
+from offshop.support.waiting import result_of
+
 MOST_LANES = 32
 
 Item = TypeVar("Item")
@@ -16,7 +17,10 @@ Outcome = TypeVar("Outcome")
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Counts the cores that this process may use, under its affinity and a container's quota."""
+    from loky import cpu_count
+
+    return cpu_count()
 
 
 class Budget:
@@ -45,7 +49,7 @@ class Budget:
 
     def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
         futures = [self._pool.submit(work, item) for item in items]
-        return [future.result() for future in futures]
+        return [result_of(future) for future in futures]
 
     def interrupt(self, *_: object) -> None:
         """A first Ctrl-C stops the budget, so that the work hands back what it has. A second one is raised."""
