@@ -11,6 +11,8 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
+from offshop.dispatch.kernel_cache import KernelCache
+
 PACKAGE = Path(__file__).parents[1]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -25,13 +27,13 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {
 
 
 def kernel(function: Function) -> Function:
-    """An entry from Python: cached on disk, and free of the interpreter lock."""
+    """Compiles an entry from Python, cached on disk and free of the interpreter lock."""
     own_package = function.__module__.split(".")[1]
     # Numba names its cache after the function, and would miss an edit to a callee in another file.
     function.__qualname__ += f"_{source_digest(PACKAGE / 'dispatch')}_{source_digest(PACKAGE / own_package)}"
     dispatcher = njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # neither the install folder nor the user's cache is writable: compile on each run
-        dispatcher.enable_caching()
+        dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
 
 
@@ -43,12 +45,12 @@ def source_digest(folder: Path) -> str:
 
 
 def compiled(function: Function) -> Function:
-    """A function for kernels to call."""
+    """Lets kernels call a function."""
     return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
-    """A small function for kernels to call, where passing its arguments would cost more than its body."""
+    """Lets kernels call a small function, where passing its arguments would cost more than its body."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
