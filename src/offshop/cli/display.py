@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from offshop.cli.terminal import printable
 from offshop.support.progress import Progress
 
 SECONDS_BETWEEN_LINES = 10
@@ -38,8 +39,10 @@ def progress_bar() -> Iterator[Progress]:
     from rich.progress import Progress as Bars
     from rich.progress import TextColumn
 
-    console, last_line = Console(stderr=True), time.monotonic()
-    columns = *Bars.get_default_columns(), TextColumn("{task.fields[remark]}", markup=False)
+    # The bar is drawn with control characters, so it gets past the filter, and its words are filtered here.
+    console, last_line = Console(file=getattr(sys.stderr, "unfiltered", sys.stderr)), time.monotonic()
+    name, remark = (TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[remark]}"))
+    columns = name, *Bars.get_default_columns()[1:], remark
     with (
         announcing_compilation(),
         Bars(*columns, console=console, transient=True, disable=not console.is_terminal) as bars,
@@ -48,7 +51,7 @@ def progress_bar() -> Iterator[Progress]:
 
         def report(task: str, done: float, total: float, remark: str) -> None:
             nonlocal last_line
-            bars.update(bar, description=task, completed=done, total=total, remark=remark)
+            bars.update(bar, description=printable(task), completed=done, total=total, remark=printable(remark))
             if not console.is_terminal and time.monotonic() - last_line > SECONDS_BETWEEN_LINES:
                 last_line = time.monotonic()
                 print(f"{task}: {done:g} of {total:g} {remark}".rstrip(), file=sys.stderr, flush=True)
@@ -61,7 +64,7 @@ def print_json(value: Any) -> None:
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    cells = [[str(cell) for cell in row] for row in (header, *rows)]
+    cells = [[" ".join(printable(cell).splitlines()) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
