@@ -25,7 +25,7 @@ NEEDS_START = "is a date, but the shop's times are plain numbers; say when its p
 def parse_start(value: object, dates: str | None = None) -> datetime | None:
     if value is None:
         return None
-    grains, kind = _parsed(value, lambda text: moment(text, dates, "."), "--start ")
+    grains, kind, _ = _parsed(value, lambda text: moment(text, dates, "."), "--start ")
     if kind == PLAIN or grains > instant(datetime.max):
         raise InputError(f"--start {shown(value)} {NOT_A_DATE}")
     return as_datetime(grains)
@@ -34,7 +34,7 @@ def parse_start(value: object, dates: str | None = None) -> datetime | None:
 def parse_moment(clock: Clock, value: object, dates: str | None = None) -> int:
     """Ticks, from a date or from a number of the shop's units after its start. They may be negative."""
     order = Spelling(dates=dates).dates
-    grains, kind = _parsed(value, lambda text: moment(text, order, "."))
+    grains, kind, _ = _parsed(value, lambda text: moment(text, order, "."))
     if kind != PLAIN:
         if clock.origin is None:
             raise InputError(f"{shown(value)} {NEEDS_START}")

@@ -1,11 +1,12 @@
 """Wall-clock dates and times in their many spellings, as grains since the year 1."""
 
 import re
+from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 
 from offshop.formats.cells.column import CellError
-from offshop.formats.cells.numbers import DAY, HOUR, MINUTE, SECOND
+from offshop.formats.cells.numbers import BLANK, DAY, HOUR, MINUTE, SECOND
 from offshop.formats.cells.spelling import DATE_ORDERS
 
 MONTHS = (
@@ -17,10 +18,14 @@ TIME = r"(\d\d?)(?:[:h](\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?|h)? ?(?:([ap])\.?m\.
 TIME_OF_DAY = re.compile(TIME)
 DATE_AND_TIME = re.compile(
     rf"(.{{6,40}}?)(?:t|,? +(?:at )?)(?=\d\d?(?:[:h]| ?[ap]\.?m))({TIME})"
-    r" ?(?:z|utc|gmt)?(?:[-+]\d\d:?(?:\d\d)?)?"
+    r" ?(?P<utc>z|utc|gmt)?(?:(?P<sign>[-+])(?P<hours>[01]?\d):?(?P<minutes>[0-5]\d)?)?"
 )
+UNDASHED = re.compile(
+    r"(1899|19\d\d|2[01]\d\d|9999)(\d\d)(\d\d)(?:[T ]?(\d\d):?(\d\d)(?::?(\d\d))?(Z|[-+][\d:]{2,5})?)?"
+)
+# What databases, and spreadsheets that show 0 as a date, write for no date.
+ZERO_DATE = re.compile(r"(0+[-./]0+[-./]0+|1900-01-00|0?[01][-./]0?0[-./]1900|00[-./]01[-./]1900)\b")
 NOT_A_DATE = "is not a date such as 2027-03-01 06:00"
-TWO_ORDERS = "fits two orders of day and month; pass --dates day-first or --dates month-first"
 
 
 def instant(moment: datetime) -> int:
@@ -31,11 +36,23 @@ def as_datetime(grains: int) -> datetime:
     return datetime.min + timedelta(microseconds=int(grains))
 
 
-def split(text: str) -> tuple[str, str]:
-    """The date, and the time of day or nothing. A time zone is dropped: times are wall-clock times."""
+def split(text: str) -> tuple[str, str, int]:
+    """Returns the date, the time of day or nothing, and the offset from UTC or BLANK."""
     text = text.lower().replace("\u202f", " ")
-    match = DATE_AND_TIME.fullmatch(text)
-    return (match[1], match[2]) if match else (text, "")
+    if not (match := DATE_AND_TIME.fullmatch(text)):
+        return text, "", BLANK
+    if not match["sign"]:
+        return match[1], match[2], 0 if match["utc"] else BLANK
+    offset = int(match["hours"]) * HOUR + int(match["minutes"] or 0) * MINUTE
+    return match[1], match[2], -offset if match["sign"] == "-" else offset
+
+
+def with_dashes(text: str) -> str | None:
+    """Respells 20270315 or 20270315T0600 as an ISO date. Returns None for anything else."""
+    if not (match := UNDASHED.fullmatch(text)) or _day(*match.groups()[:3]) is None:
+        return None
+    year, month, day, hour, minute, second, offset = match.groups("")
+    return f"{year}-{month}-{day}" + (f" {hour}:{minute}:{second or '00'}{offset}" if hour else "")
 
 
 @lru_cache(maxsize=2**17)
@@ -61,14 +78,14 @@ def day_readings(text: str) -> dict[str, int]:
     month = word_among(words[0], MONTHS) if len(words) == 1 else None
     if month is not None and len(digits) == 2:
         year, day = digits if len(digits[0]) == 4 else digits[::-1]
-        candidates = [(year, str(month + 1), day)] * 2
+        candidates = [(year, str(month + 1), day)] * 3
     elif words or len(digits) != 3:
         return {}
     else:
         first, second, third = digits
-        candidates = (
-            [(first, second, third)] * 2 if len(first) == 4 else [(third, second, first), (third, first, second)]
-        )
+        candidates = [(third, second, first), (third, first, second), (first, second, third)]
+        if len(first) == 4:
+            candidates = candidates[-1:] * 3
     days = {order: _day(*candidate) for order, candidate in zip(DATE_ORDERS, candidates, strict=True)}
     return {order: start for order, start in days.items() if start is not None}
 
@@ -86,12 +103,18 @@ def word_among(word: str, names: tuple[str, ...], least: int = 3) -> int | None:
     return next((at for at, name in enumerate(names) if len(word) >= least and name.startswith(word)), None)
 
 
+def which_order(orders: Iterable[str]) -> str:
+    return f"fits several orders of day, month and year; pass {' or '.join(f'--dates {order}' for order in orders)}"
+
+
 def day_start(text: str, order: str | None) -> int:
     readings = day_readings(text)
     if not readings:
         raise CellError(NOT_A_DATE)
+    if order is None and "-" not in text and len(readings) > 1:  # only 27-03-15 is commonly year-first
+        readings = {name: day for name, day in readings.items() if name != "year-first"}
     if order is None and len(set(readings.values())) > 1:
-        raise CellError(TWO_ORDERS)
+        raise CellError(which_order(readings))
     if order is not None and order not in readings:
         raise CellError(f"is not a {order} date")
     return readings[order] if order else next(iter(readings.values()))

@@ -58,6 +58,10 @@ def _readings(text: str) -> dict[str, Fraction]:
     }
 
 
+def is_number(text: str) -> bool:
+    return bool(text.isdecimal() or NUMBER["."].fullmatch(text) or NUMBER[","].fullmatch(text))
+
+
 def number(text: str, mark: str | None) -> Fraction | int:
     """`mark` is needed only for the likes of 1,234."""
     if text.isdecimal() and len(text) <= 20:
@@ -105,7 +109,7 @@ def duration(text: str, mark: str | None, unit: int = GRAINS) -> int:
     """In grains, from 90, 1.5h, 1h 30m, 1h30, 01:30 or PT1H30M. `unit` is that of a bare number."""
     if text.startswith(("-", "\u2212")) and re.search("[1-9]", text):
         raise CellError("is negative")
-    if text.isdecimal() or NUMBER["."].fullmatch(text) or NUMBER[","].fullmatch(text):
+    if is_number(text):
         return grains(number(text, mark), unit)
     text = text.lower()
     if clock := HOURS_MINUTES.fullmatch(text):

@@ -7,7 +7,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime, time, timedelta
+from datetime import time, timedelta
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -140,7 +140,7 @@ def cell_text(cell: object) -> str:
         return ""
     if isinstance(cell, timedelta):
         return f"{cell.total_seconds():.6f} s" if cell.days < 0 else _hours_text(cell)
-    if isinstance(cell, datetime | time):
+    if isinstance(cell, time):
         return str(cell.replace(tzinfo=None))
     text = str(cell)
     if text in ("nan", "NaT"):

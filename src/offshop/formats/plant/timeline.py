@@ -81,7 +81,7 @@ def _refuse_unclear_units(duration: Column, columns: list[Moments]) -> None:
     """Durations in hours become minutes, beside which a due date of 8 could mean either."""
     if header_unit(duration.header)[1] in (None, GRAINS):
         return
-    for column, values, _ in columns:
+    for column, values, *_ in columns:
         if header_unit(column.header)[1] is None and (given := values != BLANK).any():
             column.fault(
                 int(given.argmax()),
