@@ -78,7 +78,7 @@ def measure(seed, orders, earlier, updates):
         "cloning": clone(weeks.earlier, updates, seed),
         "log only": learn(weeks.earlier, updates, seed),
         "default mix": learn(with_random(weeks.earlier, RANDOM, seed), updates, seed),
-        "shipped": offshop.Policy.load("plant"),
+        "shipped": offshop.Policy.shipped("plant"),
     }
     found = compare(weeks.later, policies, weeks.measure)
     found.costs.update({"best rule": found.costs[found.best_rule], "tuned atc": tuned_atc(weeks.later)})

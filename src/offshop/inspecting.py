@@ -35,7 +35,8 @@ def _open(source: str | PathLike[str], reading: dict[str, Any]) -> Any:
     if opening.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
         return Dataset.load(source)
     is_safetensors = opening[5:] == b'\0\0\0{"' or path.suffix.lower() == ".safetensors"
-    return Policy.load(source) if is_safetensors or source in shipped_names() else read(source, **reading)
+    is_shipped = source in shipped_names() and not path.exists()
+    return Policy.load(source) if is_safetensors or is_shipped else read(source, **reading)
 
 
 def _describe_shop(shop: Shop) -> dict[str, Any]:

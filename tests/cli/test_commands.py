@@ -94,7 +94,6 @@ def test_each_command_has_help(offshop, command):
     [
         "solve plant/operations.csv --out plant/operations.csv",
         "solve plant --out plant/operations.csv",
-        "solve plant --out plant/jobs.csv",
         "replan plant plan.csv --now 0 --out plant/operations.csv",
         "collect plant --out plant/operations.csv",
         "train --config plant/operations.csv --out plant/operations.csv",

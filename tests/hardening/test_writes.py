@@ -17,9 +17,9 @@ WRITES = {
     "tables": (f"offshop.read({str(EXAMPLES / 'plant')!r})", "offshop.formats.write_tables(made, 'out')"),
     "history": (repr(str(EXAMPLES / "log.csv")), "offshop.history(made, out='out', random=0)"),
 }
-# The earlier files are marked, so that any that is replaced shows. The limit lets all but the largest through.
+# The earlier files are dated 1970, so that any that is replaced shows. The limit lets all but the largest through.
 SCRIPT = """
-import resource, signal
+import os, resource, signal
 from pathlib import Path
 import offshop
 
@@ -28,7 +28,7 @@ made = {make}
 files = [path for path in Path("out").rglob("*") if path.is_file()]
 limit = max(path.stat().st_size for path in files) // 2
 for path in files:
-    path.write_text("earlier")
+    os.utime(path, (0, 0))
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 try:
@@ -49,4 +49,4 @@ def test_a_stopped_write_names_its_file_and_leaves_every_earlier_one_whole(tmp_p
     assert run.returncode == -signal.SIGXFSZ, run.stderr
     assert run.stdout.startswith("cannot write out/")
     visible = [path for path in (tmp_path / "out").rglob("[!.]*") if path.is_file()]
-    assert {path.read_bytes() for path in visible} == {b"earlier"}
+    assert {path.stat().st_mtime for path in visible} == {0}

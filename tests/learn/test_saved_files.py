@@ -33,7 +33,7 @@ def kinds(data, learner):
 
     def load_checkpoint(path):
         loaded = checkpoint.load_checkpoint(path, algorithm, run.identity)
-        return loaded.log, algorithm.policy()._checksum()
+        return loaded.log, algorithm.policy().checksum()
 
     def load_dataset(path):
         loaded = offshop.Dataset.load(path)
@@ -41,7 +41,7 @@ def kinds(data, learner):
 
     return {
         "dataset": Kind(storage, offshop.Dataset(data.logs[:2], origin=data.origin).save, load_dataset),
-        "policy": Kind(policy_module, policy.save, lambda path: offshop.Policy.load(path)._checksum()),
+        "policy": Kind(policy_module, policy.save, lambda path: offshop.Policy.load(path).checksum()),
         "checkpoint": Kind(checkpoint, lambda path: checkpoint.save_checkpoint(path, algorithm, run), load_checkpoint),
     }
 
@@ -96,8 +96,9 @@ def test_a_failed_write_leaves_the_earlier_file_whole(kinds, tmp_path, monkeypat
     def disk_full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    (path := tmp_path / "saved").write_bytes(b"earlier")
+    kinds[name].save(path := tmp_path / "saved")
+    os.utime(path, (0, 0))
     monkeypatch.setattr(os, "fsync", disk_full)
     with pytest.raises(InputError, match=r"cannot write .*saved: No space left"):
         kinds[name].save(path)
-    assert path.read_bytes() == b"earlier" and list(tmp_path.iterdir()) == [path]
+    assert path.stat().st_mtime == 0 and list(tmp_path.iterdir()) == [path]

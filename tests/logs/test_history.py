@@ -227,7 +227,7 @@ def test_an_unusable_log_gets_the_row_and_the_remedy(log_file, rows, message):
 
 def test_the_users_own_tables_are_not_overwritten(log_file, tmp_path):
     jobs = log_file("A,@2", header="job,due", name="jobs.csv")
-    with pytest.raises(InputError, match=r"jobs\.csv would be overwritten"):
+    with pytest.raises(InputError, match=r"jobs\.csv: it would replace the input"):
         offshop.history(log_file(*TWO_ORDERS), jobs=jobs, out=tmp_path)
 
 

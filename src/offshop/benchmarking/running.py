@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from offshop.benchmarking.suites import Suite, load_suites
 from offshop.dispatch.rules import PRIORITIES
+from offshop.policy.policy import Policy
 from offshop.shop import InputError, Shop
 from offshop.shop.bounds import tight_makespan_bound
 from offshop.solving import solve
@@ -59,6 +60,7 @@ def bench(
         for source in sources
         for each in ([source] if isinstance(source, Suite) else load_suites(source, bounds, reference))
     ]
+    policy = None if policy is None else Policy.load(policy)  # here, since a worker may not have its file
     names = [name.strip() for entry in ([method] if isinstance(method, str) else method) for name in entry.split(",")]
     shared: dict[str, Any] = {"threads": 1 if threads is None and (workers or 1) > 1 else threads, "seed": seed}
     settings = {name: _settings(name, policy, samples, time) | shared for name in names}

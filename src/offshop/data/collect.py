@@ -12,10 +12,12 @@ from offshop.data.sources import SOURCES, Request
 from offshop.dispatch.random import stream
 from offshop.dispatch.timing import decisions_in_time_order
 from offshop.formats import feasible_plan, plan_start, read
+from offshop.formats.kinds import DATASET
+from offshop.formats.outputs import require_output
 from offshop.policy.episodes import WINDOW
 from offshop.shop import InputError, Objective, Schedule, Shop
 from offshop.support.errors import require_range, unknown_name
-from offshop.support.files import PathLike, require_writable
+from offshop.support.files import PathLike
 from offshop.support.limits import MAX_DECISIONS, MAX_SEED
 from offshop.support.parallel import finished
 from offshop.support.progress import Progress, silent
@@ -53,7 +55,7 @@ def collect(
     if unused := [name for name, value in (reading if shops is None else generating).items() if value is not None]:
         raise InputError(f"{unused[0]} is for {'given' if shops is None else 'generated'} shops only")
     if out is not None:
-        require_writable(out, (*_listed(shops), *plans))
+        require_output(out, DATASET, (*_listed(shops), *plans))
     amounts = _amounts(source or ([] if plans else "random"), schedules)
     if not amounts and not plans:
         raise unknown_name("source", source, SOURCES)

@@ -12,6 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from offshop.data.dataset import Dataset, Log
+from offshop.formats.kinds import DATASET
+from offshop.formats.outputs import require_output
 from offshop.shop import Calendar, Clock, InputError, Labels, Shop
 from offshop.support.files import PathLike, replacing, require_kind
 
@@ -29,6 +31,7 @@ _SCHEMA = pa.schema(
 
 
 def write_dataset(dataset: Dataset, path: PathLike) -> None:
+    require_output(path, DATASET)
     header = {
         "kind": KIND,
         "format_version": FORMAT_VERSION,

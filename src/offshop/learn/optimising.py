@@ -11,12 +11,21 @@ from offshop.learn.soap import Soap
 Module = TypeVar("Module", bound=nn.Module)
 
 
+class Adam(torch.optim.Adam):
+    """Adam without its check for a CUDA graph, which starts CUDA even where every weight is on the CPU."""
+
+    def _accelerator_graph_capture_health_check(self) -> None:
+        """Does nothing, since training captures no graphs."""
+
+    _cuda_graph_capture_health_check = _accelerator_graph_capture_health_check  # its name in older versions
+
+
 class Optimiser:
     """Adam or SOAP, with a clipped gradient norm."""
 
     def __init__(self, network: nn.Module, rate: float, kind: str = "adam") -> None:
         self.trained = list(network.parameters())
-        self.stepper = Soap(self.trained, rate) if kind == "soap" else torch.optim.Adam(self.trained, rate, fused=True)
+        self.stepper = Soap(self.trained, rate) if kind == "soap" else Adam(self.trained, rate, fused=True)
         self.rate = rate
 
     def minimise(self, loss: Tensor) -> None:

@@ -1,5 +1,6 @@
 """`train`: from schedules to a policy."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -35,18 +36,23 @@ def train(
     from offshop.learn.algorithm import Online
     from offshop.learn.algorithms import ALGORITHMS
     from offshop.learn.configuring import configure, read_config
-    from offshop.learn.trainer import fit
+    from offshop.learn.trainer import fit, require_outputs
 
     sources = [] if data is None else data if isinstance(data, Sequence) and not isinstance(data, str) else [data]
     if out is not None:
-        require_writable(out, (*sources, config))
+        require_outputs(Path(out), (*sources, config), resume)
     elif resume:
         raise InputError("resume needs `out`, beside which the checkpoint lies")
     in_file = config is not None and not isinstance(config, Mapping)
     chosen = dict(config) if isinstance(config, Mapping) else read_config(config) if config else {}
     chosen |= {name: value for name, value in settings.items() if value is not None}
+    if out is not None:
+        require_writable(out, [chosen.get("start_from")])
+    start = None
+    if isinstance(given := chosen.get("start_from"), str | os.PathLike | Policy):
+        start, chosen["start_from"] = Policy.load(given), "given" if isinstance(given, Policy) else str(given)
     dataset = Dataset.load(*sources) if sources else None
-    implied = _implied_by_start(chosen.get("start_from")) | _implied_by_data(dataset)
+    implied = _implied_by_start(start) | _implied_by_data(dataset)
     resolved = configure(chosen, implied, f"{config}: " * in_file)
 
     if issubclass(ALGORITHMS[resolved.algorithm], Online):
@@ -60,7 +66,7 @@ def train(
     else:
         for shop in dataset.shops:
             shop.objective(resolved.objective)
-    return fit(resolved, dataset, device, None if out is None else Path(out), resume, progress)
+    return fit(resolved, dataset, start, device, None if out is None else Path(out), resume, progress)
 
 
 def _implied_by_data(dataset: Dataset | None) -> dict[str, Any]:
@@ -73,10 +79,9 @@ def _implied_by_data(dataset: Dataset | None) -> dict[str, Any]:
     return implied | {name: dataset.origin[name] for name in ("generator", "jobs", "machines")}
 
 
-def _implied_by_start(source: str | None) -> dict[str, Any]:
-    if source is None:
+def _implied_by_start(policy: Policy | None) -> dict[str, Any]:
+    if policy is None:
         return {}
-    policy = Policy.load(source)
     return {
         "encoder": policy.encoder,
         "objective": policy.objective,

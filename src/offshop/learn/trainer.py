@@ -4,7 +4,7 @@ import json
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,6 +15,8 @@ import numpy as np
 import torch
 
 from offshop.data.dataset import Dataset
+from offshop.formats.kinds import CHECKPOINT, POLICY, TRAINING_LOG
+from offshop.formats.outputs import require_output
 from offshop.learn.algorithm import Algorithm, Figures, Offline, Online
 from offshop.learn.algorithms import ALGORITHMS
 from offshop.learn.checkpoint import Run, load_checkpoint, save_checkpoint
@@ -25,24 +27,45 @@ from offshop.learn.settings import Settings
 from offshop.learn.simulation import Playground, Validation
 from offshop.policy.policy import Policy
 from offshop.shop import InputError
-from offshop.support.files import replacing
+from offshop.support.files import replacing, replacing_together, require_writable
 from offshop.support.progress import Progress
 
 WARM_UP = 100  # updates
 LOGGED, SIMULATOR = "logged schedules", "the simulator"  # what a policy learned from
 
 
+def require_outputs(out: Path, inputs: Iterable[object], resume: bool) -> None:
+    """Refuses an `out` at which the policy, or the log or checkpoint beside it, cannot be saved."""
+    inputs = list(inputs)
+    require_output(out, POLICY, inputs)
+    require_output(_beside(out, "jsonl"), TRAINING_LOG, inputs)
+    if resume:  # loading it tells more exactly what is wrong with it
+        require_writable(_beside(out, "checkpoint"), inputs)
+    else:
+        require_output(_beside(out, "checkpoint"), CHECKPOINT, inputs)
+
+
+def _beside(out: Path, suffix: str) -> Path:
+    return out.with_name(f"{out.name}.{suffix}")
+
+
 def fit(
-    config: Settings, data: Dataset | None, device: str, out: Path | None, resume: bool, progress: Progress
+    config: Settings,
+    data: Dataset | None,
+    start: Policy | None,
+    device: str,
+    out: Path | None,
+    resume: bool,
+    progress: Progress,
 ) -> Policy:
-    """With `out`, a log and a checkpoint are kept beside it."""
+    """Trains a policy, from the weights of `start` if given. With `out`, a log and a checkpoint are kept beside it."""
     where, encoder = _device(device), ENCODERS[config.encoder]
-    checkpoint = out and out.with_name(f"{out.name}.checkpoint")
-    with own_torch_state(config.threads), ThreadPoolExecutor(1) as pool:
-        torch.manual_seed(config.seed)
+    checkpoint = out and _beside(out, "checkpoint")
+    with own_torch_state(config.threads, where), ThreadPoolExecutor(1) as pool:
+        _seed(config.seed, where)
         algorithm = ALGORITHMS[config.algorithm](config, encoder).to(where)
-        if config.start_from:
-            _start_from(algorithm, config)
+        if start:
+            _start_from(algorithm, start)
         run = Run(config.model_dump(mode="json") | {"data": data and data.fingerprint()})
         if resume and checkpoint and checkpoint.exists():
             run = load_checkpoint(checkpoint, algorithm, run.identity)
@@ -50,6 +73,7 @@ def fit(
         while (done := int(run.log[-1]["update"]) if run.log else 0) < config.updates:
             began, stop = time.perf_counter(), min(done + config.validate_every, config.updates)
             remark = f"validation gap {run.log[-1]['gap']:.2f}%" if run.log else ""
+            _seed(int(np.random.SeedSequence([config.seed, done + 1]).generate_state(1)[0]), where)
             figures = _advance(algorithm, learn, range(done + 1, stop + 1), progress, remark)
             policy = algorithm.policy()
             gap = validation.gap(policy)
@@ -57,13 +81,13 @@ def fit(
                 run.best = policy.weights
             run.log.append({"update": stop, "gap": gap, "seconds": time.perf_counter() - began} | figures)
             if out and checkpoint:
-                save_checkpoint(checkpoint, algorithm, run)
-                with replacing(out.with_name(f"{out.name}.jsonl")) as scratch:
+                with replacing_together(), replacing(_beside(out, "jsonl")) as scratch:
+                    save_checkpoint(checkpoint, algorithm, run)
                     scratch.write_text("".join(json.dumps(line) + "\n" for line in run.log))
-    policy = replace(algorithm.policy(), weights=run.best, training=_record(algorithm, data, run, where))
+    policy = replace(algorithm.policy(), weights=run.best, training=_record(algorithm, data, start, run, where))
     if out and checkpoint:
         policy.save(out)
-        checkpoint.unlink()
+        checkpoint.unlink(missing_ok=True)
     return policy
 
 
@@ -84,7 +108,6 @@ def _advance(
 ) -> dict[str, float]:
     """Runs some updates, and returns the means of their figures."""
     config, figures, optimisers = algorithm.config, defaultdict(list), algorithm.optimisers()
-    torch.manual_seed(int(np.random.SeedSequence([config.seed, numbers.start]).generate_state(1)[0]))
     # A trained actor would be undone by a critic that knows nothing yet.
     held_until = config.updates // 4 if config.start_from and "critic_optimiser" in optimisers else 0
     for number in numbers:
@@ -104,20 +127,20 @@ def _advance(
     return means
 
 
-def _start_from(algorithm: Algorithm, config: Settings) -> None:
-    policy = Policy.load(str(config.start_from))
+def _start_from(algorithm: Algorithm, policy: Policy) -> None:
     try:
         algorithm.actor.load_state_dict({name: torch.tensor(weight) for name, weight in policy.weights.items()})
     except RuntimeError as error:
-        raise InputError(f"policy {config.start_from} has another encoder, objective or size than this run") from error
+        name = algorithm.config.start_from
+        raise InputError(f"policy {name} has another encoder, objective or size than this run") from error
 
 
-def _record(algorithm: Algorithm, data: Dataset | None, run: Run, device: torch.device) -> dict:
+def _record(algorithm: Algorithm, data: Dataset | None, start: Policy | None, run: Run, device: torch.device) -> dict:
     """Describes the training for the policy's file. The best update and gap are those of the weights that were kept."""
     candidates = run.log[-1:] if algorithm.config.keep == "last" else run.log
     kept = min(reversed(candidates), key=lambda line: line["gap"])  # of equals, the latest
     return {
-        "learned_from": SIMULATOR if data is None else _offline_lineage(algorithm.config.start_from),
+        "learned_from": SIMULATOR if data is None else _offline_lineage(start),
         "settings": algorithm.config.model_dump(mode="json"),
         "data": data and {"shops": len(data.logs), "schedules": data.schedules, "origin": data.origin},
         "best_update": kept["update"],
@@ -128,33 +151,40 @@ def _record(algorithm: Algorithm, data: Dataset | None, run: Run, device: torch.
     }
 
 
-def _offline_lineage(start_from: str | None) -> str:
+def _offline_lineage(start: Policy | None) -> str:
     """Says what an offline run's policy learned from, which includes whatever its start had learned from."""
-    if not start_from:
+    if start is None:
         return LOGGED
-    earlier = Policy.load(start_from).training.get("learned_from", "an unknown source")
+    earlier = start.training.get("learned_from", "an unknown source")
     return earlier if earlier.endswith(LOGGED) else f"{earlier}, then {LOGGED}"
 
 
 def _device(name: str) -> torch.device:
+    if name == "cpu":  # even asking for a GPU loads its driver
+        return torch.device(name)
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    if name not in (
-        "cpu",
-        *(["cuda"] * torch.cuda.is_available()),
-        *(f"cuda:{n}" for n in range(torch.cuda.device_count())),
-    ):
+    if not torch.cuda.is_available() or name not in ("cuda", *(f"cuda:{n}" for n in range(torch.cuda.device_count()))):
         raise InputError(f"device {name!r} is not available here; use auto or cpu, or cuda where torch sees a GPU")
     return torch.device(name)
 
 
+def _seed(seed: int, device: torch.device) -> None:
+    """Seeds the CPU and this device alone, where torch.manual_seed would seed every GPU."""
+    torch.default_generator.manual_seed(seed)
+    if device.type == "cuda":
+        with torch.cuda.device(device):
+            torch.cuda.manual_seed(seed)
+
+
 @contextmanager
-def own_torch_state(threads: int) -> Iterator[None]:
-    """Leaves the caller's thread count and random numbers as they were."""
+def own_torch_state(threads: int, device: torch.device | None = None) -> Iterator[None]:
+    """Leaves the caller's thread count and random numbers as they were, and starts no GPU but `device`."""
     before = torch.get_num_threads()
     torch.set_num_threads(threads)
+    gpus = [device] if device and device.type == "cuda" else []
     try:
-        with torch.random.fork_rng(range(torch.cuda.device_count())), torch.enable_grad():
+        with torch.random.fork_rng(gpus, device_type="cuda"), torch.enable_grad():
             yield
     finally:
         torch.set_num_threads(before)

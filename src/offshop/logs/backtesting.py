@@ -11,6 +11,8 @@ from offshop.data.dataset import Dataset
 from offshop.formats import parse_moment
 from offshop.formats.cells.dates import instant
 from offshop.formats.cells.numbers import GRAINS
+from offshop.formats.kinds import POLICY, Kind, figure_of, opening_with
+from offshop.formats.outputs import require_output
 from offshop.formats.plant.calendars import WEEK
 from offshop.learn.train import train
 from offshop.logs.bookings import Bookings
@@ -22,12 +24,13 @@ from offshop.logs.model import infer_model
 from offshop.policy.policy import Policy
 from offshop.shop import InputError
 from offshop.support.errors import require_extra, require_range
-from offshop.support.files import PathLike, require_writable
+from offshop.support.files import PathLike, replacing_together
 from offshop.support.progress import Progress, silent
 
 EARLIER_SHARE = 0.6  # of the bookings, by default
 UPDATES = 3000
 CLONING_SHARE = 0.25  # of the updates: with no critic to wait for, its actor is updated four times as often
+RESULTS = Kind("the table of a back-test", opening_with(rb"method\Wper_order\W"))
 
 
 class Weeks(NamedTuple):
@@ -82,14 +85,17 @@ def backtest(
     require_extra("torch", "train", "a back-test")
     require_range("random", random, 0, 1000)
     target = Path(folder) / "backtest" if out is None else Path(out)
-    require_writable(target / "results.csv")
+    require_output(target / "results.csv", RESULTS)
+    require_output(target / "results.png", figure_of(target / "results.csv"))
+    require_output(target / "policy.safetensors", POLICY, [start_from])
     weeks = split_weeks(folder, split)
     data = with_random(weeks.earlier, random, seed, progress)
     learned = learn(data, updates, seed, progress, start_from=start_from)
-    policies = {CLONING: clone(weeks.earlier, updates, seed, progress), SHIPPED: Policy.load("plant")}
+    policies = {CLONING: clone(weeks.earlier, updates, seed, progress), SHIPPED: Policy.shipped("plant")}
     comparison = compare(weeks.later, policies | {LEARNED: learned}, weeks.measure)
-    comparison.save(target)
-    learned.save(target / "policy.safetensors")
+    with replacing_together():
+        comparison.save(target)
+        learned.save(target / "policy.safetensors")
     return Backtest(weeks.split, comparison, learned, target)
 
 

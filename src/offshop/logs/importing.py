@@ -1,6 +1,5 @@
 """`history`: from a production log to plant tables, a dataset and an audit."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,18 +9,19 @@ from offshop.data.dataset import Dataset
 from offshop.formats import write_tables
 from offshop.formats.cells.faults import warn
 from offshop.formats.cells.spelling import Spelling
-from offshop.formats.layouts import PLANT
+from offshop.formats.plant.folders import require_own_folder
 from offshop.logs.audit import summary, write_audit
 from offshop.logs.datasets import RANDOM, own_schedules, with_random
 from offshop.logs.model import infer_model
 from offshop.logs.reading import read_bookings
-from offshop.shop import InputError, Shop
+from offshop.shop import Shop
 from offshop.support.errors import require_range
-from offshop.support.files import PathLike, require_writable
+from offshop.support.files import PathLike
 from offshop.support.limits import MAX_SEED
 from offshop.support.progress import Progress, silent
 
 DATASET, AUDIT, BOOKINGS = "dataset.parquet", "audit", "audit/bookings.parquet"
+AUDIT_FILES = tuple(f"{AUDIT}/{name}" for name in ("rows.csv", "orders.csv", "resources.csv", "summary.json"))
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def history(
     require_range("random", random, 0, 1000)
     require_range("seed", seed, 0, MAX_SEED)
     if out is not None:
-        _require_room(Path(out), [log, routing, jobs])
+        require_own_folder(out, (DATASET, BOOKINGS, *AUDIT_FILES), (log, routing, jobs))
     progress("reading the log", 0, 1, "")
     bookings, unused = read_bookings(log, routing, jobs, Spelling(columns, dates, decimal))
     progress("reading the log", 1, 1, "")
@@ -81,12 +81,3 @@ def history(
 
         write_tables(model.shop, out, write_records)
     return History(model.shop, dataset, audit)
-
-
-def _require_room(folder: Path, sources: list[Any]) -> None:
-    """The tables of an earlier import may be replaced, but never the user's own."""
-    require_writable(folder / DATASET)
-    given = {Path(source).resolve() for source in sources if isinstance(source, str | os.PathLike)}
-    for table in (folder / f"{name}.csv" for name in PLANT):
-        if table.exists() and (table.resolve() in given or not (folder / BOOKINGS).exists()):
-            raise InputError(f"{table} would be overwritten; choose another folder with --out")

@@ -49,7 +49,7 @@ def replan(
         method=method, time=time, iterations=iterations, policy=policy, samples=samples, rule=rule
     )
     options["method"] = checked_method(**options, threads=threads, seed=seed)
-    paths = plan_paths(out, shop, progress)
+    paths = plan_paths(out, shop, plan, progress, policy)
     plan = plan.schedule if isinstance(plan, Result) else plan
     situation = read_situation(shop, plan, now, progress, freeze, reading)
     old, begun, aim = situation.old, situation.past.begun, situation.old.shop.objective(objective)
@@ -63,8 +63,7 @@ def replan(
     new = result.schedule
     if faults := violations(new, begun):
         raise OffshopError(f"re-planning made an infeasible plan, which is a bug: {faults[0].message}")
-    for path in paths:
-        new.save(path)
+    new.save_all(paths)
     return Replan(
         **vars(result),
         moved=moves(old, new, begun),

@@ -54,17 +54,22 @@ class Policy:
         return pack(layers, COLUMNS[self.objective])
 
     def save(self, path: PathLike) -> None:
+        """Saves the policy, in a new file or over an earlier policy."""
+        from offshop.formats.kinds import POLICY
+        from offshop.formats.outputs import require_output
+
+        require_output(path, POLICY)
         header = {"kind": KIND, "format_version": FORMAT_VERSION, "feature_version": FEATURE_VERSION}
-        header |= {name: getattr(self, name) for name in _SAVED_FIELDS} | {"checksum": self._checksum()}
+        header |= {name: getattr(self, name) for name in _SAVED_FIELDS} | {"checksum": self.checksum()}
         with replacing(path) as scratch:
             scratch.write_bytes(safetensors.numpy.save(self.weights, {"offshop": json.dumps(header)}))
 
     @classmethod
     def load(cls, source: "PathLike | Policy") -> "Policy":
-        """From a file, or by the name of a shipped policy."""
+        """Loads a policy file or, where no such file has that name, a shipped policy."""
         if isinstance(source, Policy):
             return source
-        if source in shipped_names():
+        if source in shipped_names() and not _is_policy_file(Path(source)):
             return _shipped(source)
         if not Path(source).is_file():
             raise InputError(f"policy {str(source)!r} is neither a file nor one of {', '.join(shipped_names())}")
@@ -75,7 +80,17 @@ class Policy:
         except (safetensors.SafetensorError, OSError, LookupError, TypeError, ValueError) as error:
             raise InputError(f"{source}: not a policy file, or a damaged one ({error})") from error
 
-    def _checksum(self) -> str:
+    @classmethod
+    def shipped(cls, name: str) -> "Policy":
+        """Loads a shipped policy, whatever files the current folder holds."""
+        return _shipped(name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leaves out the packed network, which a worker may get back read-only and would then compile again for."""
+        return {name: value for name, value in vars(self).items() if name != "network"}
+
+    def checksum(self) -> str:
+        """Sums up all that decides what the policy does."""
         digest = hashlib.sha256(f"{self.encoder} {self.objective} {self.window} {self.temperature}".encode())
         for name in sorted(self.weights):
             digest.update(self.weights[name].tobytes())
@@ -95,6 +110,14 @@ def _shipped(name: str) -> Policy:
     return Policy.load(SHIPPED / f"{name}.safetensors")
 
 
+def _is_policy_file(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    from offshop.formats.kinds import POLICY
+
+    return POLICY.recognises(path)
+
+
 def _read(path: Path) -> Policy:
     with safetensors.safe_open(path, "numpy") as file:
         header = json.loads(file.metadata()["offshop"])
@@ -103,7 +126,7 @@ def _read(path: Path) -> Policy:
     if header["feature_version"] != FEATURE_VERSION:
         raise InputError(f"{path}: needs feature version {header['feature_version']}; upgrade offshop to use it")
     policy = Policy(weights, **{name: header[name] for name in _SAVED_FIELDS})
-    if header["checksum"] != policy._checksum():
+    if header["checksum"] != policy.checksum():
         raise ValueError("its checksum does not match")
     if not 0 <= policy.window <= 1 or not all(np.isfinite(weight).all() for weight in weights.values()):
         raise ValueError("it holds a number out of range")

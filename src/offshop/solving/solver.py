@@ -62,14 +62,16 @@ def solve(
     """
     chosen = {"policy": policy, "samples": samples, "rule": rule, "initial": initial}
     method = checked_method(method, **chosen, time=time, iterations=iterations, threads=threads, seed=seed)
-    paths = plan_paths(out, shop)
+    paths = plan_paths(out, shop, initial, policy)
     shop, initial = _read(shop, initial, reading)
     aim = shop.objective(objective)
     if rule in ("edd", "atc") and not shop.has_due_dates:
         raise InputError(f"the rule {rule} needs due dates, and {shop.name or 'the shop'} has none")
+    loaded = None if policy is None else Policy.load(policy)
     if policy is None and method in TAKEN_BY["policy"]:
         policy = (REFINED_POLICIES if method == "auto" else OFFLINE_POLICIES)[aim]
-    request = Request(shop, aim, seed, None if policy is None else Policy.load(policy), samples, rule, initial)
+        loaded = Policy.shipped(policy)
+    request = Request(shop, aim, seed, loaded, samples, rule, initial)
     if time is None:
         time = DEFAULT_SECONDS.get(method, math.inf) if iterations is None else math.inf
     if method != "rule" and time < math.inf:
@@ -94,8 +96,7 @@ def solve(
         budget.iterations_done,
         budget.interrupted,
     )
-    for path in paths:
-        result.schedule.save(path)
+    result.schedule.save_all(paths)
     return result
 
 
@@ -116,7 +117,7 @@ def _load_kernels(method: str, by_tabu: bool) -> None:
     """Runs the method on a tiny shop, so that a time limit is not spent on compiling or loading it."""
     objective: Objective = "makespan" if by_tabu else "tardiness"
     with spending(1, iterations=2) as budget:
-        request = Request(TINY, objective, policy=Policy.load("offline"))
+        request = Request(TINY, objective, policy=Policy.shipped("offline"))
         start = methods.rule(request, budget).schedule
         if method == "auto":
             methods.policy(request, budget)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from offshop.policy.policy import Policy
 from offshop.support.errors import require_range
 
 # The default preset's: seconds a run on the compact encoder. The preset `paper` has its own.
@@ -33,6 +34,7 @@ class Budget:
     samples: int
     sampled_shops: int | None  # of each suite; None is all
     device: str
+    start: Policy | None = None  # what the setting start_from names, since a worker may not have its file
 
     def __post_init__(self) -> None:
         require_range("samples", self.samples, 1, 10**6)

@@ -4,16 +4,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from offshop.policy.policy import Policy
 from offshop.shop import InputError
 from offshop.studies.budget import SAMPLED_SHOPS, Budget
 from offshop.studies.designs import DESIGNS, Cell
-from offshop.studies.experiment import Experiment
+from offshop.studies.experiment import Experiment, table_name
 from offshop.studies.store import Store
 from offshop.studies.suites import tests_by_generator
-from offshop.studies.tables import Table
+from offshop.studies.tables import Table, require_table_files
 from offshop.studies.tuning import tune as tune_rates
 from offshop.support.errors import require_extra, require_range, unknown_name
-from offshop.support.files import PathLike, require_writable
+from offshop.support.files import PathLike, replacing_together, require_writable
 from offshop.support.progress import Progress, silent
 
 
@@ -57,11 +58,14 @@ def study(
     chosen |= {option: value for option, value in options.items() if value is not None}
     if sampled_shops is None and preset != "paper":
         sampled_shops = SAMPLED_SHOPS
-    budget = Budget(preset, chosen, samples, sampled_shops, device)
+    start = Policy.load(str(chosen["start_from"])) if chosen.get("start_from") else None
+    budget = Budget(preset, chosen, samples, sampled_shops, device, start)
 
     tests = tests_by_generator(instances, suites)
     suite_names = {generator: [suite.name for suite in each.suites] for generator, each in tests.items()}
     cells = {each: _chosen(each, [*DESIGNS[each].cells(suite_names)], sizes, variants) for each in names}
+    for each in names:
+        require_table_files(folder, table_name(each, cells[each], budget))
     store = Store(folder / "runs", workers, cluster, progress)
     trained = [cell.condition for each in names if each != "coverage" for cell in cells[each]]
     tuning = tune_rates(trained, budget, store) if (preset != "paper" if tune is None else tune) else {}
@@ -70,8 +74,9 @@ def study(
     # Seed by seed, so that a worker's cached datasets serve many runs.
     store.complete((run for seed in range(seeds) for each in experiments for run in each.runs(seed)), "runs")
     tables = {each.name: each.table(store) for each in experiments}
-    for table in tables.values():
-        table.save(folder)
+    with replacing_together():
+        for table in tables.values():
+            table.save(folder)
     return tables
 
 

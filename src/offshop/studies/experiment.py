@@ -12,6 +12,12 @@ from offshop.studies.tables import Table
 from offshop.studies.tuning import Gaps, best_factor, describe_tuning
 
 
+def table_name(study: str, cells: list[Cell], budget: Budget) -> str:
+    """Names a study's files, after its encoder too where that is not the default."""
+    encoder = budget.settings(cells[0].condition, 0)["encoder"]
+    return study if encoder == "compact" or study == "coverage" else f"{study}-{encoder}"
+
+
 @dataclass(frozen=True)
 class Experiment:
     name: str
@@ -45,9 +51,7 @@ class Experiment:
             notes.append(f"Growth is in percent of the mean gap of `{design.baseline}` in the same group.")
         if self.name == "methods":
             scores = scoring.with_best_other(scores)
-        encoder = self.budget.settings(self.cells[0].condition, 0)["encoder"]
-        name = self.name if encoder == "compact" else f"{self.name}-{encoder}"
-        return Table(name, design, scores, notes + self._notes(outcomes))
+        return Table(table_name(self.name, self.cells, self.budget), design, scores, notes + self._notes(outcomes))
 
     def _notes(self, outcomes: dict[Cell, list[Outcome]]) -> list[str]:
         budget, conditions = self.budget, dict.fromkeys(cell.condition for cell in self.cells)

@@ -61,14 +61,14 @@ class Training:
             "source": self.source,
             "features": FEATURE_VERSION,
             "tests": testing,
-        }
+        } | ({"start": self.budget.start.checksum()} if self.budget.start else {})
 
     def perform(self) -> Outcome:
         from offshop.learn.trainer import own_torch_state
 
         data = None if self.source is None else dataset(self.source, self.settings)
         try:
-            policy = train(data, config=self.settings, device=self.budget.device)
+            policy = train(data, config=self.settings, device=self.budget.device, start_from=self.budget.start)
         except DivergedError as error:
             return {"diverged": str(error)}
         outcome = {name: policy.training[name] for name in ("best_gap", "best_update", "final_gap", "device")}

@@ -7,12 +7,16 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 from offshop.formats.cells.writing import write_rows
+from offshop.formats.kinds import Kind, figure_of, opening_with
+from offshop.formats.outputs import require_output
 from offshop.studies.designs import GREEDY, GROWTH, SAMPLED, Design
-from offshop.support.files import replacing
+from offshop.support.files import replacing, replacing_together
 
 Scores = dict[tuple[str, str], dict[str, list[float]]]  # by group and series, then by measure; one per seed
 
 COLUMNS = ("group", "series", "measure", "seeds", "mean", "deviation", "published")
+AS_CSV = Kind("the table of a study", opening_with(rb"group\Wseries\Wmeasure\W"))
+AS_MARKDOWN = Kind("the table of a study", opening_with(rb"# [^\n]*\s+Published: "))
 
 
 @dataclass(frozen=True)
@@ -59,10 +63,12 @@ class Table:
 
     def save(self, folder: Path) -> None:
         """Writes the name with the suffixes .md, .csv and .png."""
-        with replacing(folder / f"{self.name}.md") as scratch:
-            scratch.write_text(self.markdown(), "utf-8")
-        write_rows(folder / f"{self.name}.csv", COLUMNS, (list(row.values()) for row in self.rows()))
-        self._draw(folder / f"{self.name}.png")
+        require_table_files(folder, self.name)
+        with replacing_together():
+            with replacing(folder / f"{self.name}.md") as scratch:
+                scratch.write_text(self.markdown(), "utf-8")
+            write_rows(folder / f"{self.name}.csv", COLUMNS, (list(row.values()) for row in self.rows()))
+            self._draw(folder / f"{self.name}.png")
 
     def _draw(self, path: Path) -> None:
         from offshop.report.figures import Series, grouped_bars, log_lines, panels, save_figure
@@ -83,6 +89,13 @@ class Table:
                 grouped_bars(panel, groups, series, label)
             panel.set_xlabel(self.design.headings[0])
         save_figure(figure, path)
+
+
+def require_table_files(folder: Path, name: str) -> None:
+    """Refuses a folder in which a table of this name cannot be saved."""
+    require_output(folder / f"{name}.md", AS_MARKDOWN)
+    require_output(folder / f"{name}.csv", AS_CSV)
+    require_output(folder / f"{name}.png", figure_of(folder / f"{name}.csv"))
 
 
 def summary(values: Sequence[float]) -> tuple[float, float]:

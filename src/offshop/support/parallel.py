@@ -2,12 +2,12 @@
 
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
-from functools import partial
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from typing import TypeVar
 
 from offshop.support.budget import usable_cores
-from offshop.support.errors import InputError, require_extra, require_range
+from offshop.support.errors import OffshopError, require_extra, require_range
+from offshop.support.waiting import outcomes_as_finished
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -27,7 +27,10 @@ def finished(
     workers = usable_cores() if workers is None else workers
     require_range("workers", workers, 1, 1024)
     if cluster:
-        yield from _on_cluster(work, tasks, cluster)
+        require_extra("distributed", "cluster", "a Dask cluster")
+        from offshop.support.cluster import on_cluster
+
+        yield from on_cluster(work, tasks, cluster)
     elif workers == 1 or len(tasks) == 1:
         yield from enumerate(map(work, tasks))
     elif processes:
@@ -53,21 +56,7 @@ def finished(
 
 
 def _from_pool(pool: Executor, work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> Iterator[tuple[int, Outcome]]:
-    futures = {pool.submit(work, task): index for index, task in enumerate(tasks)}
-    for future in as_completed(futures):
-        yield futures[future], future.result()
-
-
-def _on_cluster(work: Callable[[Task], Outcome], tasks: Sequence[Task], address: str) -> Iterator[tuple[int, Outcome]]:
-    """The scheduler runs a lost worker's tasks again elsewhere."""
-    require_extra("distributed", "cluster", "a Dask cluster")
-    import distributed
-
     try:
-        client = distributed.Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-    with client:
-        futures = {client.submit(partial(work, task), pure=False): index for index, task in enumerate(tasks)}
-        for future, outcome in distributed.as_completed(futures, with_results=True, loop=client.loop):
-            yield futures[future], outcome
+        yield from outcomes_as_finished([pool.submit(work, task) for task in tasks])
+    except BrokenExecutor as error:
+        raise OffshopError("a worker process was killed, perhaps for lack of memory; try fewer workers") from error

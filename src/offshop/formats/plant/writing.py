@@ -12,10 +12,11 @@ from offshop.formats.cells.numbers import DAY, GRAINS
 from offshop.formats.cells.writing import as_text, write_rows
 from offshop.formats.names import job_names, machine_names, places_by_name, step_names
 from offshop.formats.plant.calendars import WEEK
+from offshop.formats.plant.folders import replacing_tables
 from offshop.formats.ticks import user_lengths, written_moments
 from offshop.shop import NO_DUE, InputError, Shop
 from offshop.shop.calendar import Span, weekly
-from offshop.support.files import PathLike, replacing_together
+from offshop.support.files import PathLike
 
 Rows = Iterator[tuple[Any, ...]]
 
@@ -23,7 +24,8 @@ Rows = Iterator[tuple[Any, ...]]
 def write_tables(shop: Shop, folder: PathLike, write_more: Callable[[], None] = lambda: None) -> None:
     """Writes tables that `read` turns back into the shop, given its start. Work under way is left out.
 
-    The tables, and the files that `write_more` writes, are replaced together or not at all.
+    The tables, and the files that `write_more` writes, are replaced together or not at all. A folder is refused if
+    it holds tables that offshop did not write, or that were changed since.
     """
     tables = {
         "operations": ("job step machine duration family", list(_operations(shop))),
@@ -33,14 +35,11 @@ def write_tables(shop: Shop, folder: PathLike, write_more: Callable[[], None] = 
         "downtime": ("machine start end", list(_downtime(shop))),
         "setups": ("machine from to duration", list(_setups(shop))),
     }
-    with replacing_together():
+    with replacing_tables(folder):
         write_more()
         for name, (header, rows) in tables.items():
             if rows:
                 write_rows(Path(folder) / f"{name}.csv", header.split(), rows)
-    for name, (_, rows) in tables.items():
-        if not rows:  # an earlier shop's table would be read as part of this one
-            (Path(folder) / f"{name}.csv").unlink(missing_ok=True)
 
 
 def _stations(shop: Shop) -> dict[str, list[int]]:
