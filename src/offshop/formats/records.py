@@ -31,6 +31,8 @@ def record_table(source: Any, name: str, layout: Layout, spelling: Spelling, fau
 
 
 def _sheet(source: Any, name: str) -> Sheet:
+    if isinstance(source, Sheet):
+        return source
     if not isinstance(source, str | os.PathLike):
         return frame_sheet(f"the {name}", source)
     path = Path(source)

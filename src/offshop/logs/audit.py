@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from offshop.formats.cells.faults import warn
 from offshop.formats.cells.writing import as_text, write_rows
 from offshop.formats.names import step_names
-from offshop.logs.bookings import Bookings
+from offshop.logs.bookings import LEFT_OUT, NO_WORK, PAIRED, Bookings
 from offshop.logs.model import Model
 from offshop.support.arrays import Bools, Ints, owners
 from offshop.support.files import replacing
 
-OUTCOMES = ("operation", "merged", "repeat", "incomplete")
-OPERATION, MERGED, REPEAT, INCOMPLETE = range(4)
+OUTCOMES = ("operation", "merged", "repeat", "incomplete", "skipped")
+OPERATION, MERGED, REPEAT, INCOMPLETE, SKIPPED = range(len(OUTCOMES))
 USUAL_WAIT = 0.9  # the share of waits between steps that are no longer
 
 
@@ -25,9 +26,13 @@ def summary(log: Bookings, model: Model) -> dict[str, Any]:
     stations = Counter(shop.labels.machines)
     return {
         "rows": len(log),
-        "outcomes": dict(zip(OUTCOMES, np.bincount(_outcomes(log, model), minlength=4).tolist(), strict=True)),
+        "outcomes": dict(
+            zip(OUTCOMES, np.bincount(_outcomes(log, model), minlength=len(OUTCOMES)).tolist(), strict=True)
+        ),
         "placeholders": int(model.steps.placeholder.sum()),
         "zero_lengths": int((log.start[kept] == log.end[kept]).sum()),
+        "left_open": int(model.outliers.left_open.sum()),
+        "unusually_long": int(model.outliers.unusual.sum()),
         "orders": shop.jobs,
         "orders_with_overlapping_steps": int(_overlapping(model).sum()),
         "orders_near_first_day": int(early.sum()),
@@ -38,6 +43,19 @@ def summary(log: Bookings, model: Model) -> dict[str, Any]:
         "eligibility": dict(Counter(model.eligibility)),
         "measure": model.measure,
     }
+
+
+def warn_of_doubtful_rows(log: Bookings, model: Model) -> None:
+    """Names the first row of each kind that the user should look up in the audit."""
+    left_open, unusual = (model.steps.rows[marked] for marked in model.outliers)
+    kinds = {
+        "rows without an order, a resource, a start or an end are left out": _outcomes(log, model) == INCOMPLETE,
+        "bookings left open over a night or a weekend count only their working time": left_open,
+        "unusually long bookings count in full, unless you correct them": unusual,
+    }
+    for remark, rows in kinds.items():
+        if len(numbers := log.row[rows]):
+            warn(f"{log.place}, row {numbers.min()}", f"{remark}: {len(numbers):,}")
 
 
 def write_audit(log: Bookings, model: Model, figures: dict[str, Any], folder: Path) -> None:
@@ -53,6 +71,8 @@ def write_audit(log: Bookings, model: Model, figures: dict[str, Any], folder: Pa
 
 def _outcomes(log: Bookings, model: Model) -> Ints:
     outcomes = np.where(log.complete, REPEAT, INCOMPLETE)
+    outcomes[np.isin(log.role, (NO_WORK, LEFT_OUT))] = SKIPPED
+    outcomes[log.role == PAIRED] = MERGED
     outcomes[model.steps.rows] = MERGED
     outcomes[model.steps.rows[model.steps.first[:-1]]] = OPERATION
     return outcomes
@@ -62,9 +82,16 @@ def _rows(log: Bookings, model: Model) -> dict[str, list[Any]]:
     steps, operation = model.steps, np.full(len(log), -1)
     operation[steps.rows] = owners(steps.first)
     note = np.where(log.complete & (log.start == log.end), "zero length", "").astype(object)
+    note[steps.rows[steps.length < (log.end - log.start)[steps.rows]]] = "overlaps its step's other bookings"
     note[steps.rows[steps.placeholder]] = "placeholder"
+    note[steps.rows[model.outliers.unusual]] = "outlier: unusually long"
+    note[steps.rows[model.outliers.left_open]] = "outlier: left open"
     note[~log.complete] = "no start or no end"
     note[~log.machine.given], note[~log.job.given] = "no resource", "no order"
+    for role, words in {PAIRED: "ends a booking", NO_WORK: "no work", LEFT_OUT: "left out"}.items():
+        note[log.role == role] = words
+    counted = np.full(len(log), "", object)
+    counted[steps.rows] = [model.shop.clock.units(work) for work in model.booking_work.tolist()]
 
     def of_operation(values: list[str]) -> list[str]:
         return np.array([*values, ""], object)[operation].tolist()
@@ -78,6 +105,7 @@ def _rows(log: Bookings, model: Model) -> dict[str, list[Any]]:
         "step": of_operation(list(step_names(model.shop))),
         "eligibility": of_operation(model.eligibility),
         "note": note.tolist(),
+        "counted": counted.tolist(),
     }
 
 
@@ -106,7 +134,7 @@ def _resources(model: Model) -> dict[str, list[Any]]:
 
 
 def _waits(model: Model) -> tuple[Ints, Ints]:
-    """Between each two steps of an order, and that order."""
+    """Returns the wait between each two steps of an order, and that order."""
     job = model.shop.operation_job
     follows = job[1:] == job[:-1]
     return (model.start[1:] - model.end[:-1])[follows], job[1:][follows]
@@ -118,7 +146,7 @@ def _overlapping(model: Model) -> Bools:
 
 
 def _cut_off(model: Model) -> tuple[Bools, Bools]:
-    """Orders so near the log's beginning, or its end, that a step of theirs may lie beyond it."""
+    """Marks the orders so near the log's beginning, or its end, that a step of theirs may lie beyond it."""
     waits, first = _waits(model)[0], model.shop.first_operation[:-1]
     margin = max(np.quantile(waits, USUAL_WAIT), 0) if len(waits) else 0
     begun, ended = model.start[first], np.maximum.reduceat(model.end, first)

@@ -14,6 +14,8 @@ from offshop.support.files import replacing, require_kind
 
 KIND, FORMAT_VERSION = "offshop bookings", 1
 NAMED = ("job", "step", "activity", "part", "machine")
+# A row's role: a booking; the end of one, in an event log; an event that is no work; or left out by the user.
+BOOKING, PAIRED, NO_WORK, LEFT_OUT = range(4)
 
 
 class Route(NamedTuple):
@@ -33,7 +35,7 @@ class Names:
 
     @classmethod
     def of(cls, texts: list[str], codes: Ints) -> "Names":
-        """Shorter names come first, which puts step 9 before step 10."""
+        """Sorts the names that are used, shorter ones first, which puts step 9 before step 10."""
         used = sorted(np.unique(codes).tolist(), key=lambda code: (len(texts[code]), texts[code]))
         recoded = np.zeros(len(texts), np.int64)
         recoded[used] = np.arange(len(used))
@@ -52,7 +54,7 @@ class Names:
 
 @dataclass(frozen=True, eq=False)
 class Bookings:
-    """One entry per row. Times are grains, or BLANK."""
+    """One entry per row. Times are grains on the wall clock, or BLANK."""
 
     place: str
     dated: bool
@@ -64,10 +66,12 @@ class Bookings:
     part: Names
     machine: Names
     start: Ints
-    end: Ints
+    end: Ints  # the start plus the time that really passed, even across a clock change
+    offset: Ints  # of the wall clock from UTC at the start, or 0 without a zone
     release: Ints
     due: Ints
     weight: Floats  # or NaN
+    role: Ints  # only a BOOKING has both a start and an end
 
     def __len__(self) -> int:
         return len(self.row)
@@ -79,8 +83,13 @@ class Bookings:
     def complete(self) -> Bools:
         return self.job.given & self.machine.given & (self.start != BLANK) & (self.end != BLANK)
 
+    @property
+    def real_start(self) -> Ints:
+        """The start on a clock that never changes."""
+        return self.start - self.offset
+
     def before(self, moment: int) -> "Bookings":
-        """What an export at that moment would have held."""
+        """Returns what an export at that moment would have held."""
         return self[self.complete & (self.start < moment) & (self.end <= moment)]
 
     def save(self, path: Path) -> None:
@@ -104,7 +113,8 @@ class Bookings:
             with pq.ParquetFile(path, page_checksum_verification=True) as file:
                 header, table = json.loads(file.schema_arrow.metadata[b"offshop"]), file.read()
             require_kind(path, header, KIND, FORMAT_VERSION)
-            columns: dict[str, Any] = {name: table[name].to_numpy() for name in COLUMNS}
+            columns: dict[str, Any] = dict.fromkeys(("role", "offset"), np.zeros(len(table), np.int64))  # not in 0.1.0
+            columns |= {name: table[name].to_numpy() for name in table.column_names}
             columns |= {name: Names.of(header["names"][name], columns[name]) for name in NAMED}
             return cls(header["place"], header["dated"], [Route(*row) for row in header["routing"]], **columns)
         except InputError:

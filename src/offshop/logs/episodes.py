@@ -82,6 +82,7 @@ class _Cutter:
         if (running := np.flatnonzero((self.start < now) & (self.end > now))).size:
             rows = members(model.steps.first, running)
             after = np.maximum(model.booking_end[rows] - np.maximum(model.booking_start[rows], now), 0)
+            after = np.minimum(after, model.booking_work[rows])
             left = np.add.reduceat(after, offsets(np.diff(model.steps.first)[running])[:-1])
             rest = self._schedule(running, left, now, ready, free)
             np.maximum.at(ready, whole.operation_job[running], rest.end)

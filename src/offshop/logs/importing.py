@@ -10,10 +10,10 @@ from offshop.formats import write_tables
 from offshop.formats.cells.faults import warn
 from offshop.formats.cells.spelling import Spelling
 from offshop.formats.plant.folders import require_own_folder
-from offshop.logs.audit import summary, write_audit
+from offshop.logs.audit import summary, warn_of_doubtful_rows, write_audit
 from offshop.logs.datasets import RANDOM, own_schedules, with_random
 from offshop.logs.model import infer_model
-from offshop.logs.reading import read_bookings
+from offshop.logs.reading import LeaveOut, read_bookings
 from offshop.shop import Shop
 from offshop.support.errors import require_range
 from offshop.support.files import PathLike
@@ -42,12 +42,15 @@ def history(
     columns: Mapping[str, str] | None = None,
     dates: str | None = None,
     decimal: str | None = None,
+    zone: str | None = None,
+    leave_out: LeaveOut | None = None,
     progress: Progress = silent,
 ) -> History:
     """Models the plant that a log shows. Each table is a CSV file, a workbook or a data frame.
 
     Args:
         log: a row per booking, with an order, a resource, a start, an end, and usually an activity.
+            An event log, or an XES file, has a row for each start and each end instead.
         out: the folder for the plant's tables, dataset.parquet and the audit.
         routing: the machines that may run each activity or step; without it, those seen doing it.
         jobs: each order's release, due date and weight; without due dates, flow time is the measure.
@@ -55,21 +58,21 @@ def history(
         columns: what unusual headers mean, such as {"Cell": "machine"}.
         dates: day-first or month-first, where the dates fit both.
         decimal: point or comma, where the numbers fit both.
+        zone: the plant's time zone, such as Europe/Berlin, so that lengths are true across a clock change.
+        leave_out: by header, the values of rows that are no work, such as {"Type": ["Breakdown", "Repair"]}.
     """
     require_range("random", random, 0, 1000)
     require_range("seed", seed, 0, MAX_SEED)
     if out is not None:
         require_own_folder(out, (DATASET, BOOKINGS, *AUDIT_FILES), (log, routing, jobs))
     progress("reading the log", 0, 1, "")
-    bookings, unused = read_bookings(log, routing, jobs, Spelling(columns, dates, decimal))
+    bookings, unused = read_bookings(log, routing, jobs, Spelling(columns, dates, decimal, zone), leave_out or {})
     progress("reading the log", 1, 1, "")
     model = infer_model(bookings)
     dataset = with_random(own_schedules(model), random, seed, progress)
     audit = summary(bookings, model)
     audit |= {"episodes": len(dataset.logs), "unused_columns": unused}
-    if skipped := audit["outcomes"]["incomplete"]:
-        place = f"{bookings.place}, row {bookings.row[bookings.complete.argmin()]}"
-        warn(place, f"rows without an order, a resource, a start or an end are left out: {skipped:,}")
+    warn_of_doubtful_rows(bookings, model)
     if routing is not None and (unrouted := audit["eligibility"].get("as logged")):
         warn("the routing table", f"operations that match no row stay on their logged machine: {unrouted:,}")
     if out is not None:

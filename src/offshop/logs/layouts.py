@@ -22,7 +22,8 @@ TIMES = {
     "actual finish time, clock out, time out",
     "start_date": "actual start date, begin date",
     "end_date": "actual end date, finish date, actual finish date, completion date, stop date",
-    "date": "work date, booking date",
+    "date": "work date, booking date, event date",
+    "timestamp": "time, date time, event time, event timestamp",  # of an event log's rows
 }
 
 LOG = Layout(ORDER | RESOURCE, WORK | TIMES | JOB_FACTS)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,14 +14,8 @@ from offshop.formats.cells.numbers import BLANK, GRAINS, SECOND
 from offshop.formats.plant.calendars import WEEK
 from offshop.logs.bookings import Bookings
 from offshop.logs.eligibility import eligibility
-from offshop.logs.resources import (
-    ENOUGH_HOURS,
-    booked_hours,
-    orders_at_once,
-    shifts,
-    usual_capacity,
-    working_hours,
-)
+from offshop.logs.outliers import Outliers, find_outliers, working_time
+from offshop.logs.resources import orders_at_once, usual_capacity, working_weeks
 from offshop.logs.steps import Steps, merge_steps
 from offshop.shop import NO_DUE, Calendar, Clock, InputError, Labels, Shop
 from offshop.support.arrays import Bools, Floats, Ints, offsets, owners
@@ -38,6 +32,8 @@ class Model:
     steps: Steps
     booking_start: Ints  # one for each of steps.rows
     booking_end: Ints
+    booking_work: Ints  # what each adds to its operation's duration
+    outliers: Outliers
     resource: Ints  # (operations,) on which it ran
     timed: Bools  # (operations,) false where placeholders are all there is
     station_resource: Ints  # (shop.machines,)
@@ -59,18 +55,26 @@ class Model:
         return weighted + ("tardiness" if self.has_due_dates else "flow time")
 
 
+class _Timing(NamedTuple):
+    start: Ints  # by booking
+    end: Ints
+    work: Ints
+    outliers: Outliers
+    at_once: list[Floats]  # by resource
+    weeks: list[Calendar]
+
+
 def infer_model(bookings: Bookings) -> Model:
+    """Builds the shop that the bookings show."""
     steps = merge_steps(bookings)
     log, heads = bookings[steps.rows], steps.first[:-1]
     clock, ticks = _clock(log)
-    start, length = ticks(steps.moment), ticks(log.end) - ticks(log.start)
     operations = log[heads]
     eligible = eligibility(operations)
     named = set(log.machine.texts)
     resources = log.machine.texts + sorted({name for machines, _ in set(eligible) for name in machines} - named)
 
-    on_resource = [np.flatnonzero((log.machine.codes == at) & ~steps.placeholder) for at in range(len(resources))]
-    at_once = [orders_at_once(log.job.codes[rows], start[rows], start[rows] + length[rows]) for rows in on_resource]
+    start, end, work, outliers, at_once, weeks = _timing(log, steps, clock, ticks, len(resources))
     first_station = offsets([usual_capacity(times) for times in at_once])
     station_resource = owners(first_station)
     stations_of = dict(zip(resources, pairwise(first_station.tolist()), strict=True))
@@ -78,13 +82,12 @@ def infer_model(bookings: Bookings) -> Model:
     options = [stations(machines) for machines, _ in eligible]
     counts = list(map(len, options))
 
-    weeks = _calendars(clock, start, start + length, on_resource)
     first_operation = offsets(np.bincount(operations.job.codes))
     shop = Shop(
         first_operation,
         offsets(counts),
         np.fromiter(chain.from_iterable(options), np.int64),
-        np.repeat(np.add.reduceat(length, heads), counts),
+        np.repeat(np.add.reduceat(work, heads), counts),
         len(station_resource),
         "history",
         calendars=tuple(weeks[at] for at in station_resource) if weeks else (),
@@ -100,7 +103,9 @@ def infer_model(bookings: Bookings) -> Model:
         shop,
         steps,
         start,
-        start + length,
+        end,
+        work,
+        outliers,
         operations.machine.codes,
         ~np.logical_and.reduceat(steps.placeholder, heads),
         station_resource,
@@ -111,7 +116,7 @@ def infer_model(bookings: Bookings) -> Model:
 
 
 def _clock(log: Bookings) -> tuple[Clock, Ticks]:
-    """Dates lose their fractions of a second."""
+    """Chooses the coarsest tick that fits the log. Dates lose their fractions of a second."""
     earliest = int(min(log.start.min(), log.release[log.release != BLANK].min(initial=log.start[0])))
     zero = earliest // WEEK * WEEK if log.dated else 0
     times = np.concatenate((log.start, log.end, log.release, log.due))
@@ -124,17 +129,30 @@ def _clock(log: Bookings) -> tuple[Clock, Ticks]:
     return Clock(GRAINS // tick, as_datetime(zero) if log.dated else None), lambda grains: (grains - zero) // tick
 
 
-def _calendars(clock: Clock, start: Ints, end: Ints, on_resource: list[Ints]) -> list[Calendar]:
-    """None for a log of less than a week, which cannot show on which days the plant works."""
-    if clock.origin is None or end.max() - start.min() < clock.week:
-        return []
-    booked = [booked_hours(start[rows] // clock.scale, end[rows] // clock.scale) for rows in on_resource]
-    plant = np.sum([own / max(own.sum(), ENOUGH_HOURS) for own in booked], axis=0)  # each resource has one vote
-    return [Calendar(shifts(working_hours(own, plant), clock.scale)) for own in booked]
+def _timing(log: Bookings, steps: Steps, clock: Clock, ticks: Ticks, resources: int) -> _Timing:
+    """Infers overlaps and shifts from the ordinary bookings, and then the work in those that were left open."""
+    start, end = ticks(log.start), ticks(log.end)
+    on_resource = [np.flatnonzero((log.machine.codes == at) & ~steps.placeholder) for at in range(resources)]
+    outliers = find_outliers(clock, start, end, on_resource)
+    ordinary = [rows[~outliers.either[rows]] for rows in on_resource]
+    at_once = [orders_at_once(log.job.codes[rows], start[rows], end[rows]) for rows in ordinary]
+    weeks = working_weeks(clock, start, end, ordinary) if clock.origin else []
+
+    own_start = ticks(steps.moment)
+    own_end = np.where(steps.placeholder, own_start + end - start, ticks(steps.moment + steps.length))
+    work = own_end - own_start
+    if outliers.left_open.any():
+        worked = working_time(clock, weeks, own_start, own_end, on_resource)
+        # Some work was done, even in a booking that lies wholly outside the shifts.
+        usual = np.minimum(work, int(np.median((end - start)[np.concatenate(ordinary)])))
+        work = np.where(outliers.left_open, np.where(worked > 0, worked, usual), work)
+    # A log of less than a week cannot show on which days the plant works.
+    shows_week = own_end.max() - own_start.min() >= clock.week
+    return _Timing(own_start, own_end, work, outliers, at_once, weeks if shows_week else [])
 
 
 def _step_names(operations: Bookings, first_operation: Ints) -> tuple[str, ...]:
-    """The log's own, if they are numbers that rise within each order. Otherwise steps count from 1."""
+    """Returns the log's own step names if they are numbers that rise within each order, or else none."""
     texts = operations.step.texts
     if not all(text.isdecimal() for text in texts):
         return ()

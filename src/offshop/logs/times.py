@@ -1,0 +1,98 @@
+"""Reads when each row of a log starts and ends."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from offshop.formats.cells.column import Column
+from offshop.formats.cells.dates import TIME_OF_DAY, time_of_day
+from offshop.formats.cells.moments import (
+    Moments,
+    moments_in_order,
+    refuse_stray_numbers,
+    seem_serials,
+)
+from offshop.formats.cells.numbers import BLANK, DAY, by_row
+from offshop.formats.cells.table import Table
+from offshop.support.arrays import Ints
+
+NEVER_CLOSED = 31 * DAY  # an end so long after the log's last start stands for none
+LONGEST_BOOKING = 366 * DAY
+
+
+class Times(NamedTuple):
+    """Either column is empty where the log lacks it."""
+
+    start: Moments
+    end: Moments
+
+    @property
+    def dated(self) -> bool:
+        return bool(self.start.dated.any() or self.end.dated.any())
+
+    @property
+    def has_lengths(self) -> bool:
+        start, end = self.start.real(), self.end.real()
+        return bool(((start != BLANK) & (end != BLANK) & (start != end)).any())
+
+
+def is_filled(column: Column) -> bool:
+    return any(column.texts)
+
+
+def read_times(table: Table, order: str | None) -> Times:
+    """Reads the columns for start and end. In an event log, the one time of each row may be either."""
+    start_day = table["start_date"] if is_filled(table["start_date"]) else table["date"]
+    end_day = table["end_date"] if is_filled(table["end_date"]) else start_day
+    starts, ends = table["start"], table["end"]
+    if not any(is_filled(table[name]) for name in ("start", "end", "end_date")):
+        starts = table["timestamp"]
+    start = _stamps(starts, start_day, order)
+    if end_day is start_day and not is_filled(ends):
+        end = moments_in_order(ends, False, order)
+    else:
+        same_days = end_day is start_day and is_filled(starts) and _holds_times_of_day(ends, end_day)
+        end = _stamps(ends, end_day, order, start if same_days else None)
+    refuse_stray_numbers([start, end], None)
+    for found in (start, end):
+        found.column.refuse((found.values != BLANK) & (found.values < 0), "is negative; count from 0")
+    if seem_serials(start):
+        row = int((start.values != BLANK).argmax())
+        start.column.fault(row, "the times seem to be dates saved as numbers; format them as dates, or count from 0")
+    return Times(start, end)
+
+
+def booking_ends(times: Times) -> Ints:
+    """Returns each end as its start plus the time that really passed, or BLANK for a booking that was never closed."""
+    start, end = times
+    given = (start.values != BLANK) & (end.values != BLANK)
+    if times.dated:
+        given &= end.values <= start.values.max() + NEVER_CLOSED
+    length = np.where(given, end.real() - start.real(), 0)
+    if not end.column.faults.count:  # dates that were misread would seem to run backwards
+        remedy = "correct it, or empty it to skip the row"
+        end.column.refuse(length < 0, f"is before the booking's start; {remedy}")
+        end.column.refuse(times.dated & (length > LONGEST_BOOKING), f"is over a year after the start; {remedy}")
+    return np.where(given, start.values + length, BLANK)
+
+
+def utc_offsets(found: Moments) -> Ints:
+    """Returns how far the wall clock is ahead of real time in each row, which without a zone is 0."""
+    return found.values - found.real()
+
+
+def _holds_times_of_day(times: Column, days: Column) -> bool:
+    return is_filled(days) and any(TIME_OF_DAY.fullmatch(text.lower()) or text.isdecimal() for text in times.texts[:5])
+
+
+def _stamps(times: Column, days: Column, order: str | None, after: Moments | None = None) -> Moments:
+    """Reads one column, or a date beside a time of day. `after` is a start that shares the date."""
+    if not _holds_times_of_day(times, days):
+        return moments_in_order(times if is_filled(times) else days, False, order).without_placeholders()
+    day = moments_in_order(days, False, order).without_placeholders()
+    time = by_row(times, time_of_day, required=False)
+    given = (day.values != BLANK) & (time != BLANK)
+    values = np.where(given, day.values // DAY * DAY + time, BLANK)
+    if after is not None:
+        values += DAY * (given & (values < after.values))  # a booking that crosses midnight
+    return Moments(times, values, day.kinds)
