@@ -14,6 +14,7 @@ from offshop.shop import InputError
 SPLIT = "2027-02-08"
 
 
+@pytest.mark.filterwarnings("ignore:.*left open")
 def test_later_rows_change_nothing_that_training_sees(example, imported, tmp_path):
     log = pd.read_csv(example, dtype=str)
     later = log[log["Start"] >= SPLIT]

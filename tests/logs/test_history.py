@@ -1,4 +1,3 @@
-import csv
 from collections import Counter
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -6,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
+from histories import routes, table
 
 import offshop
 from offshop.cli import run
@@ -14,16 +14,6 @@ from offshop.logs.eligibility import without_machine
 from offshop.shop import InputError, violations
 
 TWO_ORDERS = ("A,Cut,Saw,@1 08:00,@1 09:00", "B,Cut,Saw,@1 09:00,@1 09:30")
-
-
-def routes(shop):
-    """By order, each step's machines and duration."""
-    found = {}
-    for operation, job in enumerate(shop.operation_job):
-        machines = shop.option_machine[shop.option_operation == operation]
-        names = "|".join(sorted(set(map(shop.machine_name, machines))))
-        found.setdefault(shop.job_name(job), []).append((names, shop.clock.units(shop.shortest[operation])))
-    return found
 
 
 def replay(history, episode=0):
@@ -36,11 +26,6 @@ def machine_orders(schedule):
     for operation in schedule.order():
         orders.setdefault(shop.machine_name(schedule.machine[operation]), []).append(shop.operation_name(operation))
     return orders
-
-
-def table(path):
-    with path.open() as file:
-        return list(csv.DictReader(file))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -261,6 +246,7 @@ def test_the_command_reports_the_rows(log_file, tmp_path, capsys):
     assert capsys.readouterr().out.startswith("2 rows: 2 begin an operation, 0 continue one")
 
 
+@pytest.mark.filterwarnings("ignore:.*left open")
 def test_the_real_log(shared, tmp_path):
     history = offshop.history(shared / "plant/machining-log.csv", out=tmp_path, random=0)
     outcomes = Counter(row["outcome"] for row in table(tmp_path / "audit/rows.csv"))

@@ -4,7 +4,7 @@ import random
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from logs.test_history import TWO_ORDERS, routes, table
+from histories import routes, table
 
 import offshop
 from offshop.cli import run
@@ -12,6 +12,7 @@ from offshop.logs.bookings import Bookings
 from offshop.shop import InputError
 
 EVENTS = "case:concept:name,concept:name,org:resource,lifecycle:transition,time:timestamp"
+TWO_ORDERS = ("A,Cut,Saw,@1 08:00,@1 09:00", "B,Cut,Saw,@1 09:00,@1 09:30")
 TYPED = "order,activity,resource,start,end,Report Type"
 
 
@@ -88,6 +89,7 @@ def test_an_unknown_event_is_refused_until_it_is_left_out(log_file):
         (TYPED, ["A,Cut,Saw,@1 08:00,@1 08:00,", "B,Cut,Saw,@1 09:00,@1 09:00,"], "every booking ends as it starts"),
         (TYPED, [*TWO_ORDERS, "C,Cut,Saw,2017-03-01 10:00,@1 11:00"], "row 4, column end: .* over a year"),
         (TYPED, [*TWO_ORDERS, "C,Cut,SAW,@1 10:00,@1 11:00"], "row 4, .*'SAW' looks like 'Saw'"),
+        (TYPED, [*TWO_ORDERS, "a,Face,Mill,@1 10:00,@1 11:00"], "row 4, .*'a' looks like 'A'"),
         (TYPED, ["A,Cut,Saw,46447.25,46447.5", "B,Cut,Saw,46447.5,46447.75"], "dates saved as numbers"),
         (TYPED, ["A,Cut,Saw,2027-03-28T01:30+01:00,2027-03-28T03:30+02:00"], "--zone"),
         ("job,machine,start,end,due", ["A,Saw,0,5,10", "A,Mill,5,9,20"], "row 3, column due: .*--jobs"),
@@ -137,6 +139,21 @@ def test_a_furnace_that_usually_runs_overnight_and_a_long_day_keep_their_time(lo
     loads = [f"F{day},Bake,Oven,@{day} 12:00,@{day + 1} 08:00" for day in (1, 3, 5)]
     found = work(log_file(*loads, "X,Cut,Saw,@6 06:00,@6 19:00", *weekdays()))
     assert (found["F5"], found["X"]) == ([("Oven", 1200)], [("Saw", 780)])
+
+
+def test_a_night_shift_in_a_short_log_keeps_its_time(log_file):
+    assert work(log_file(*weekdays()[:8], "X,Cut,Saw,@2 18:00,@3 07:00"))["X"] == [("Saw", 780)]
+
+
+def test_names_are_matched_across_tables_whatever_their_case(log_file):
+    log = log_file("A,Cut,Saw,@1 08:00,@1 09:00", "A,CUT,Saw,@1 09:00,@1 09:30")
+    history = offshop.history(
+        log, routing={"activity": ["cut"], "machine": ["Laser"]}, jobs={"job": ["a"], "weight": [3]}
+    )
+    assert (routes(history.shop), history.shop.weight.tolist()) == ({"A": [("Laser|Saw", 90)]}, [3])
+    with pytest.raises(InputError, match="'Saw' looks like 'SAW'"):
+        work(log, routing={"activity": ["Cut"], "machine": ["SAW"]})
+    assert work(log, routing={"activity": ["Cut"] * 2, "machine": ["SAW", "Saw"]}) == {"A": [("SAW|Saw", 90)]}
 
 
 def test_a_long_booking_with_no_hours_to_judge_it_by_is_kept_and_flagged(log_file):

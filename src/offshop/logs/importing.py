@@ -13,7 +13,8 @@ from offshop.formats.plant.folders import require_own_folder
 from offshop.logs.audit import summary, warn_of_doubtful_rows, write_audit
 from offshop.logs.datasets import RANDOM, own_schedules, with_random
 from offshop.logs.model import infer_model
-from offshop.logs.reading import LeaveOut, read_bookings
+from offshop.logs.reading import read_bookings
+from offshop.logs.selecting import LeaveOut
 from offshop.shop import Shop
 from offshop.support.errors import require_range
 from offshop.support.files import PathLike

@@ -11,6 +11,8 @@ from offshop.support.arrays import Bools, Ints
 
 DAY = 24 * 60  # minutes
 LEAST_CLOSURE = 6 * 60  # minutes outside the usual hours; fewer pass for overtime
+# A booking of under a day may be a night shift, so more days of other bookings are needed to rule that out.
+DAYS_TO_JUDGE_A_NIGHT, DAYS_TO_JUDGE_LONGER = 5, 2
 UNUSUAL_LENGTH = 10  # times the median of a resource's bookings
 
 
@@ -38,9 +40,10 @@ def find_outliers(clock: Clock, start: Ints, end: Ints, on_resource: list[Ints])
     first_day, last_day = start // (DAY * clock.scale), end // (DAY * clock.scale)
     left_open &= last_day > first_day
     ordinary = [rows[~left_open[rows]] for rows in on_resource]
-    shows_usual_hours = clock.origin is not None and len(np.unique(first_day[np.concatenate(ordinary)])) > 1
-    if not (shows_usual_hours and left_open.any()):
-        return Outliers(np.zeros(len(start), bool), unusual)
+    days_seen = len(np.unique(first_day[np.concatenate(ordinary)])) if clock.origin else 0
+    left_open &= days_seen >= np.where(length > DAY * clock.scale, DAYS_TO_JUDGE_LONGER, DAYS_TO_JUDGE_A_NIGHT)
+    if not left_open.any():
+        return Outliers(left_open, unusual)
     worked = working_time(clock, working_weeks(clock, start, end, ordinary), start, end, on_resource)
     left_open &= length - worked >= LEAST_CLOSURE * clock.scale
     return Outliers(left_open, unusual & ~left_open)
