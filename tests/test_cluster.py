@@ -1,16 +1,20 @@
-"""A real Dask scheduler with two workers on loopback, one of which is killed on the way."""
+"""Real Dask schedulers and workers on loopback, some of which are killed on the way."""
 
 import json
+import logging
+import os
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 
 import offshop
 from offshop.benchmarking import Suite
 from offshop.data import collect as collecting
+from offshop.support.parallel import finished
 
 distributed = pytest.importorskip("distributed")
 
@@ -19,9 +23,10 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 
 
 @contextmanager
-def dask(folder, *arguments):
+def dask(folder, *arguments, **settings):
     command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, cwd=folder, env=os.environ | settings, **quiet) as process:
         try:
             yield process
         finally:
@@ -32,19 +37,25 @@ def worker(folder, address):
     return dask(folder, "worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", folder)
 
 
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    """Of a scheduler with one worker."""
-    folder = tmp_path_factory.mktemp("cluster")
+@contextmanager
+def scheduler(folder, **settings):
+    """Yields the process and its address. `settings` are environment variables."""
     file = folder / "scheduler.json"
-    with dask(folder, "scheduler", "--port", "0", "--scheduler-file", file) as scheduler:
+    with dask(folder, "scheduler", "--port", "0", "--scheduler-file", file, **settings) as process:
         while not (file.exists() and file.read_text().rstrip().endswith("}")):
-            assert scheduler.poll() is None
+            assert process.poll() is None
             time.sleep(0.05)
         address = json.loads(file.read_text())["address"]
         assert address.startswith("tcp://127.0.0.1:")
-        with worker(folder, address):
-            yield address
+        yield process, address
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    """Of a scheduler with one worker, which runs in a folder of its own."""
+    folder = tmp_path_factory.mktemp("cluster")
+    with scheduler(folder) as (_, address), worker(folder, address):
+        yield address
 
 
 @pytest.fixture
@@ -76,11 +87,17 @@ def test_bench_gives_the_same_gaps(losing_a_worker):
     assert (there.instances, there.gap) == (12, here.gap)
 
 
-def test_a_study_gives_the_same_table_and_its_driver_keeps_the_runs(losing_a_worker, tmp_path):
+def test_a_study_gives_the_same_table_and_its_driver_keeps_the_runs(losing_a_worker, tmp_path, monkeypatch):
     (instances := tmp_path / "shops").mkdir()
     (instances / "a.fjs").write_text("2 2 2\n2 2 1 5 2 9 2 1 6 2 1\n2 2 1 2 2 7 2 1 8 2 3\n")
     options = {"instances": instances, "sizes": ["5"], "seeds": 4, "updates": 4, "batch": 8, "samples": 2}
-    options |= {"tune": False, "device": "cpu", "config": {"schedules": 2, "validation_shops": 3}}
+    monkeypatch.chdir(tmp_path)
+    offshop.train(updates=1, shops=2, validation_shops=1, out="start")  # which the workers do not have
+    options |= {
+        "tune": False,
+        "device": "cpu",
+        "config": {"schedules": 2, "validation_shops": 3, "start_from": "start"},
+    }
     places = {"there": losing_a_worker, "here": {"workers": 1}}
     there, here = (
         offshop.study("data-size", out=tmp_path / name, **where, **options) for name, where in places.items()
@@ -91,3 +108,45 @@ def test_a_study_gives_the_same_table_and_its_driver_keeps_the_runs(losing_a_wor
         for name in places
     )
     assert len(there) == 4 and there == here
+
+
+def test_workers_get_a_policys_content_and_not_its_path(address, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    offshop.Policy.load("refined").save("mine")
+    (here,), (there,) = (offshop.bench("ta01", method="policy", policy="mine", cluster=at) for at in (None, address))
+    assert there.gap == here.gap
+
+
+def test_a_tasks_own_error_comes_back_as_it_is(address):
+    with pytest.raises(offshop.InputError, match="no-such-shop"):
+        list(finished(offshop.read, ["no-such-shop"], cluster=address))
+
+
+def test_a_module_that_the_cluster_lacks_is_named(address, tmp_path, monkeypatch):
+    (tmp_path / "only_here.py").write_text("def work(task): pass")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(offshop.OffshopError, match=r"scheduler cannot unpack.*install offshop there"):
+        list(finished(__import__("only_here").work, [1], cluster=address))
+    with pytest.raises(offshop.OffshopError, match=r"no_such_module.*install offshop there"):
+        list(finished(__import__, ["no_such_module"], cluster=address))
+
+
+@pytest.mark.filterwarnings("ignore:.*has no workers")
+def test_each_failure_of_a_cluster_gets_a_message(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("offshop.support.cluster.SECONDS_BETWEEN_COUNTS", 0.1)
+    with scheduler(tmp_path, DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="0") as (process, address):
+        with worker(tmp_path, address), pytest.raises(offshop.OffshopError, match="died"):
+            list(finished(os._exit, [1], cluster=address))
+
+        with monkeypatch.context() as patch:
+            patch.setattr("offshop.support.cluster.PATIENCE_SECONDS", 1)
+            with pytest.warns(match="no workers"), pytest.raises(offshop.OffshopError, match="dask worker tcp://"):
+                list(finished(abs, [1], cluster=address))
+
+        # The warning shows that the client has connected, and is waiting.
+        monkeypatch.setattr("offshop.support.cluster.CONNECT_SECONDS", 1)
+        monkeypatch.setattr("offshop.support.cluster.warnings", SimpleNamespace(warn=lambda *_, **__: process.kill()))
+        monkeypatch.setattr(logging.getLogger("distributed"), "handlers", [caplog.handler])
+        with pytest.raises(offshop.OffshopError, match="lost the Dask scheduler"):
+            list(finished(abs, [1], cluster=address))
+        assert "Traceback" not in caplog.text

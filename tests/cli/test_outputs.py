@@ -120,6 +120,7 @@ def test_an_output_does_not_spoil_a_folder_of_one_table():
         (f"{SOLVE} --out log.csv", "log.csv", LOG),
         (f"{SOLVE} --out other.csv", "other.csv", OPERATIONS),
         (f"{SOLVE} --out begun.csv", "begun.csv", PLAN + "B,10,Mill,60,\n"),
+        (f"{SOLVE} --out progress.csv", "progress.csv", PLAN),
         (f"{SOLVE} --out shop.json", "shop.json", '{"jobs": []}'),
         (f"{SOLVE} --out index.html", "index.html", "<!doctype html><p>Mine"),
         (f"{SOLVE} --out book.xlsx", "book.xlsx", "no workbook"),
@@ -134,6 +135,11 @@ def test_an_output_does_not_spoil_a_folder_of_one_table():
 def test_no_output_replaces_a_file_of_another_kind(refusal, no_search, line, name, text):
     write(name, text)
     assert "the file there is not" in refusal(line)
+
+
+@pytest.mark.parametrize("out", ["shop", "shop/studies"])
+def test_a_study_does_not_write_among_its_instances(refusal, out):
+    assert "would be read as instances" in refusal(f"study coverage --instances shop --out {out}")
 
 
 def test_each_save_method_replaces_its_own_kind_and_no_other():

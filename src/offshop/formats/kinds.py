@@ -34,7 +34,7 @@ def opening_with(pattern: bytes) -> Callable[[Path], bool]:
 def _is_plan_table(path: Path) -> bool:
     """Tells a plan, even one that a spreadsheet saved again, from a table of progress with the same columns."""
     text = opening(path).decode("latin-1")  # any bytes will do, since only our own headers are looked for
-    if not (found := re.match(r'"?job"?([,;\t])', text)):
+    if path.stem.lower() == "progress" or not (found := re.match(r'"?job"?([,;\t])', text)):
         return False
     header, *rows = csv.reader(io.StringIO(text, newline=""), delimiter=found[1])
     if not set(header) >= set(PLAN.required) or {"remaining", "duration"} & set(header):

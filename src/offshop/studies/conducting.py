@@ -14,7 +14,7 @@ from offshop.studies.suites import tests_by_generator
 from offshop.studies.tables import Table, require_table_files
 from offshop.studies.tuning import tune as tune_rates
 from offshop.support.errors import require_extra, require_range, unknown_name
-from offshop.support.files import PathLike, replacing_together, require_writable
+from offshop.support.files import PathLike, real_path, replacing_together, require_writable
 from offshop.support.progress import Progress, silent
 
 
@@ -53,6 +53,8 @@ def study(
     names, folder = _names(name), Path(out)
     require_range("seeds", seeds, 1, 1000)
     require_writable(folder / "runs" / "run.json")
+    if instances is not None and real_path(instances) in (real_path(folder), real_path(folder).parent):
+        raise InputError(f"cannot write in {folder}: its files would be read as instances; choose a folder elsewhere")
     chosen = dict(config) if isinstance(config, Mapping) else read_config(config) if config else {}
     options = {"encoder": encoder, "updates": updates, "batch": batch, "shops": shops}
     chosen |= {option: value for option, value in options.items() if value is not None}

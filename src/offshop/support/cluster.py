@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 import distributed
+from distributed.client import ClosedClientError
 
 from offshop.support.errors import InputError, OffshopError
 from offshop.support.waiting import outcomes_as_finished
@@ -21,25 +22,32 @@ SECONDS_BETWEEN_COUNTS = 1
 
 def on_cluster(work: Callable[[Any], Any], tasks: Sequence[Any], address: str) -> Iterator[tuple[int, Any]]:
     """Yields each task's index and outcome. The scheduler runs a lost worker's tasks again elsewhere."""
+    futures: list[distributed.Future] = []
     with _connected(address) as client:
         try:
-            futures = [client.submit(partial(work, task), pure=False) for task in tasks]
+            futures += (client.submit(partial(work, task), pure=False) for task in tasks)
             yield from outcomes_as_finished(futures, _WorkerWatch(client, address).check)
-        except distributed.KilledWorker as error:
-            raise OffshopError(
-                f"the workers of {address} died each time that they ran one task, perhaps for lack of memory; "
-                "see their logs, and give them more memory or fewer threads"
-            ) from error
-        except ImportError as error:
-            raise OffshopError(
-                f"a worker of {address} lacks a module ({error}); install offshop there as here"
-            ) from error
         except Exception as error:
-            if client.status == "running" and not isinstance(error, OSError | CancelledError):
-                raise  # the task's own
-            raise OffshopError(
-                f"lost the Dask scheduler at {address}; start it again, and repeat the command"
-            ) from error
+            task_failed = any(future.status == "error" for future in futures)
+            if message := _explanation(error, task_failed, address):
+                raise OffshopError(message) from error
+            raise
+
+
+def _explanation(error: Exception, task_failed: bool, address: str) -> str | None:
+    """Says what went wrong with the cluster, or None where the error is a task's own or ours."""
+    if isinstance(error, distributed.KilledWorker):
+        return (
+            f"the workers of {address} died each time that they ran one task, perhaps for lack of memory; "
+            "see their logs, and give them more memory or fewer threads"
+        )
+    # Where the scheduler cannot unpack a task, Dask has no error type of its own.
+    if isinstance(error, ImportError) or "deserialization of the task graph" in str(error):
+        cause = error if isinstance(error, ImportError) else "the scheduler cannot unpack them"
+        return f"the cluster at {address} cannot load its tasks ({cause}); install offshop there as it is here"
+    if isinstance(error, OSError | CancelledError | ClosedClientError) and not task_failed:
+        return f"lost the Dask scheduler at {address}; start it again, and repeat the command"
+    return None
 
 
 class _WorkerWatch:
@@ -71,12 +79,13 @@ def _connected(address: str) -> Iterator[distributed.Client]:
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     # Dask logs tracebacks of the failures that are reported here.
-    log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL)
+    levels = {log: log.level for log in map(logging.getLogger, ("distributed", "distributed.client"))}
+    for log in levels:
+        log.setLevel(logging.CRITICAL)
     try:
         yield client
     finally:
         with suppress(OSError):  # a lost scheduler cannot take its leave
             client.close()
-        log.setLevel(level)
+        for log, level in levels.items():
+            log.setLevel(level)
