@@ -90,6 +90,9 @@ def test_an_unknown_event_is_refused_until_it_is_left_out(log_file):
         (TYPED, [*TWO_ORDERS, "C,Cut,Saw,2017-03-01 10:00,@1 11:00"], "row 4, column end: .* over a year"),
         (TYPED, [*TWO_ORDERS, "C,Cut,SAW,@1 10:00,@1 11:00"], "row 4, .*'SAW' looks like 'Saw'"),
         (TYPED, [*TWO_ORDERS, "a,Face,Mill,@1 10:00,@1 11:00"], "row 4, .*'a' looks like 'A'"),
+        (TYPED, ["A,Cut,Saw,1803888000,1803891600"], "dates saved as numbers"),
+        (TYPED, ["A,Cut,Saw,@1 08:00,@2"], "the ends have no time of day"),
+        ("job,machine,date,start,end", ["A,Saw,@1,8.30,9.15"], "'8.30' has no time of day"),
         (TYPED, ["A,Cut,Saw,46447.25,46447.5", "B,Cut,Saw,46447.5,46447.75"], "dates saved as numbers"),
         (TYPED, ["A,Cut,Saw,2027-03-28T01:30+01:00,2027-03-28T03:30+02:00"], "--zone"),
         ("job,machine,start,end,due", ["A,Saw,0,5,10", "A,Mill,5,9,20"], "row 3, column due: .*--jobs"),
@@ -187,6 +190,12 @@ def test_rows_are_left_out_by_type_whatever_else_they_hold(log_file, tmp_path, c
 def test_lengths_are_true_across_a_clock_change(log_file, tmp_path, spans, minutes):
     work(log_file(*(f"A,Cut,Saw,{span}" for span in spans)), zone="Europe/Berlin", out=tmp_path / "out")
     assert routes(offshop.read(tmp_path / "out")) == {"A": [("Saw", minutes)]}
+
+
+@pytest.mark.parametrize("times", [("2345,15", "800,930"), ("234500,1500", "080000,093000")])
+def test_times_of_day_without_colons_may_have_lost_their_zeros(log_file, times):
+    log = log_file(f"A,Saw,20270301,{times[0]}", f"B,Saw,20270301,{times[1]}", header="job,machine,date,start,end")
+    assert work(log) == {"A": [("Saw", 30)], "B": [("Saw", 90)]}
 
 
 def test_one_date_settles_the_order_of_day_and_month_for_all_columns(log_file):

@@ -1,5 +1,6 @@
 """Reads the names in a log and its routing table, so that one thing never goes by two of them."""
 
+import unicodedata
 from collections.abc import Callable
 
 import numpy as np
@@ -16,7 +17,7 @@ def read_names(log: Table, routing: Table | None, wanted: Bools) -> tuple[dict[s
     """Returns the log's columns of names, and the routes. Only the `wanted` rows can be at fault."""
     listed = routing["machine"].texts if routing else []
     _refuse_lookalikes(log["job"], wanted, plain, [])
-    _refuse_lookalikes(log["machine"], wanted, key, listed)
+    _refuse_lookalikes(log["machine"], wanted, lambda name: key(plain(name)), listed)
     names, routes = {}, {}
     for name in NAMED:
         spellings: dict[str, str] = {}
@@ -34,7 +35,7 @@ def read_names(log: Table, routing: Table | None, wanted: Bools) -> tuple[dict[s
 
 def plain(name: str) -> str:
     """Returns a name without its case and spaces."""
-    return "".join(name.casefold().split())
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _names(column: Column, spellings: dict[str, str] | None) -> Names:

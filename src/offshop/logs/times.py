@@ -7,17 +7,20 @@ import numpy as np
 from offshop.formats.cells.column import Column
 from offshop.formats.cells.dates import TIME_OF_DAY, time_of_day
 from offshop.formats.cells.moments import (
+    DATE,
+    DATE_TIME,
     Moments,
     moments_in_order,
     refuse_stray_numbers,
     seem_serials,
 )
-from offshop.formats.cells.numbers import BLANK, DAY, by_row
+from offshop.formats.cells.numbers import BLANK, DAY, GRAINS, by_row, is_number
 from offshop.formats.cells.table import Table
 from offshop.support.arrays import Ints
 
 NEVER_CLOSED = 31 * DAY  # an end so long after the log's last start stands for none
 LONGEST_BOOKING = 366 * DAY
+UNIX_TIMES = range(10**9, 4 * 10**9)  # 2001 to 2096
 
 
 class Times(NamedTuple):
@@ -56,10 +59,20 @@ def read_times(table: Table, order: str | None) -> Times:
     refuse_stray_numbers([start, end], None)
     for found in (start, end):
         found.column.refuse((found.values != BLANK) & (found.values < 0), "is negative; count from 0")
-    if seem_serials(start):
-        row = int((start.values != BLANK).argmax())
-        start.column.fault(row, "the times seem to be dates saved as numbers; format them as dates, or count from 0")
+    _refuse_numbered_dates(start)
+    if (start.kinds == DATE_TIME).any() and (end.kinds == DATE).any() and not (end.kinds == DATE_TIME).any():
+        end.column.fault(int(end.dated.argmax()), "the ends have no time of day; export the log with it")
     return Times(start, end)
+
+
+def _refuse_numbered_dates(start: Moments) -> None:
+    """Refuses a spreadsheet's days and Unix seconds, which would pass for minutes."""
+    rows = np.flatnonzero((start.values != BLANK) & ~start.dated)
+    units = start.values[rows] // GRAINS
+    if rows.size and (seem_serials(start) or ((units >= UNIX_TIMES.start) & (units < UNIX_TIMES.stop)).all()):
+        start.column.fault(
+            rows[0], "the times seem to be dates saved as numbers; format them as dates, or count from 0"
+        )
 
 
 def booking_ends(times: Times) -> Ints:
@@ -82,7 +95,20 @@ def utc_offsets(found: Moments) -> Ints:
 
 
 def _holds_times_of_day(times: Column, days: Column) -> bool:
-    return is_filled(days) and any(TIME_OF_DAY.fullmatch(text.lower()) or text.isdecimal() for text in times.texts[:5])
+    return is_filled(days) and any(TIME_OF_DAY.fullmatch(text.lower()) or is_number(text) for text in times.texts[:5])
+
+
+def _times_of_day(times: Column) -> Ints:
+    """Reads a column of times. Among the likes of 0930 or 093000, a shorter number has lost its leading zeros."""
+    digits = max((len(text) for text in times.texts if text.isdecimal()), default=0)
+    width = 6 if digits > 4 else 4
+
+    def read(text: str) -> int:
+        if digits > 2 and text.isdecimal() and len(text) <= width:
+            text = ":".join(text.zfill(width)[at : at + 2] for at in range(0, width, 2))
+        return time_of_day(text)
+
+    return by_row(times, read, required=False)
 
 
 def _stamps(times: Column, days: Column, order: str | None, after: Moments | None = None) -> Moments:
@@ -90,9 +116,9 @@ def _stamps(times: Column, days: Column, order: str | None, after: Moments | Non
     if not _holds_times_of_day(times, days):
         return moments_in_order(times if is_filled(times) else days, False, order).without_placeholders()
     day = moments_in_order(days, False, order).without_placeholders()
-    time = by_row(times, time_of_day, required=False)
+    time = _times_of_day(times)
     given = (day.values != BLANK) & (time != BLANK)
     values = np.where(given, day.values // DAY * DAY + time, BLANK)
     if after is not None:
         values += DAY * (given & (values < after.values))  # a booking that crosses midnight
-    return Moments(times, values, day.kinds)
+    return Moments(times, values, np.where(day.dated, DATE_TIME, day.kinds))
