@@ -21,6 +21,8 @@ Record = Any  # one row of such an array
 
 # Gives an unsigned node or a constant the one type of all other integers, so that a callee is compiled once.
 signed = cast(Callable[[Any], int], np.int64)
+# An unsigned index spares compiled code the test for a negative one.
+unsigned = cast(Callable[[Any], int], np.uint64)
 
 # Kernels allocate nothing, so reference counting (_nrt) is off: it would cost more than the work itself.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp", "nsz"}}
