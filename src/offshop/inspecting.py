@@ -51,4 +51,18 @@ def _describe_shop(shop: Shop) -> dict[str, Any]:
     }
     if shop.has_due_dates:
         facts["tardiness_lower_bound"] = shop.clock.units(lower_bound(shop, "tardiness"))
-    return {"kind": "shop", **facts} | ({"start": shop.clock.text(0)} if shop.clock.origin else {})
+    if shop.clock.origin:
+        facts["start"] = shop.clock.text(0)
+    if shop.clock.zone:
+        facts["zone"] = shop.clock.zone
+    if any(calendar.shifts for calendar in shop.calendars):
+        facts["weekly_hours"] = _weekly_hours(shop)
+    if shop.warnings:
+        facts["warnings"] = list(shop.warnings)
+    return {"kind": "shop", **facts}
+
+
+def _weekly_hours(shop: Shop) -> dict[str, float]:
+    """Returns each machine's open hours in a week without downtime."""
+    ticks = (sum(end - start for start, end in calendar.shifts) or shop.clock.week for calendar in shop.calendars)
+    return {shop.machine_name(machine): shop.clock.units(week / 60) for machine, week in enumerate(ticks)}

@@ -26,7 +26,7 @@ ONE = f"{HEAD}|A,1,M,60"
         "Week 9, draft\n\nOrder No.;Op;Work Center;Run time\r\n007;20;Fräse;2,5\r\n;;;\r\n007;10;Säge;1,5h".encode(
             "cp1252"
         ),
-        "JOB\tStep\tResource\tDuration (s)\n 007 \t20\tFräse\t150\n007\t10\tSäge\t01:30".encode("utf-16"),
+        "JOB\tStep\tResource\tDuration (s)\n 007 \t20\tFräse\t150\n007\t10\tSäge\t1h30".encode("utf-16"),
         f'\ufeff{HEAD},\n="007",20,"Fräse","2,5",\n{HEAD},\n007,10,Sa\u0308ge,90,',
     ],
 )
@@ -40,10 +40,10 @@ def test_steps_are_ordered_as_numbers(folder):
 
 
 def test_other_headers_are_mapped_and_unused_ones_named(folder):
-    path = folder(operations="job,step,Cell,duration,Operator|A,1,M,5,x")
+    path = folder(operations="job,step,Cell,duration,Drawing|A,1,M,5,x")
     with pytest.raises(InputError, match=r"no column for machine.*'Cell'.*--column"):
         read(path)
-    with pytest.warns(UserWarning, match="not used: Operator"):
+    with pytest.warns(UserWarning, match="not used: Drawing"):
         assert read(path, columns={"cell": "machine"}).labels.machines == ("M",)
 
 
@@ -54,14 +54,15 @@ def test_groups_and_capacities_become_options(folder):
     assert shop.option_duration.tolist() == [4, 5, 5]
 
 
-def test_a_dated_shop_begins_at_its_start_or_earliest_release(folder):
+def test_a_dated_shop_begins_at_its_start(folder):
     jobs = "job,release,due,weight|A,2027-03-01 07:00,2027-03-01,2.5|B,2027-03-01 09:00,2027-03-01 07:30,|C,,,"
     path = folder(operations=f"{ONE}|B,1,M,5|C,1,M,5", jobs=jobs)
     shop = read(path, start=MONDAY)
     assert shop.release.tolist() == [0, 60, 0]
     assert shop.due.tolist() == [16 * 60, -30, NO_DUE]  # a date alone is the end of that day
     assert shop.weight.tolist() == [2.5, 1, 1]
-    assert read(path).clock.origin == datetime(2027, 3, 1, 7)
+    with pytest.raises(InputError, match=r"--start.*settings"):
+        read(path)
 
 
 def test_due_dates_may_be_negative_and_stand_beside_the_operations(folder):
@@ -73,7 +74,7 @@ def test_shifts_and_downtime_count_from_the_start(folder):
     downtime = "machine,start,end|,2027-03-02,2027-03-02|M,2027-03-02 23:00,2027-03-03 01:00"
     day, night = read(folder(operations=f"{ONE}|A,2,N,5", shifts=shifts, downtime=downtime), start=MONDAY).calendars
     assert day.shifts == ((0, 420), (1440, 1860))
-    assert night.shifts == ((0, 60), (10080 - 600, 10080))
+    assert night.shifts == ((0, 420), (1440, 1860), (10080 - 600, 10080))
     assert (day.downtime, night.downtime) == (((960, 2460),), ((960, 2400),))
 
 
@@ -112,7 +113,6 @@ def test_other_cells_of_a_column_settle_it(saved):
         ({"operations": f"{ONE}|A,2,M,2,5"}, "row 3: 5 cells under 4 headers"),
         ({"operations": f"{ONE}|A,1,M,7"}, "row 3.*another duration on M"),
         ({"operations": f'{ONE}|"A,2,M,7'}, "row 3.*quotes"),
-        ({"operations": f"{ONE}|A,2,M,0.123456789"}, "too many decimals"),
         ({"operations": f"{HEAD},due|A,1,M,1,46449"}, "date saved as a number"),
         ({"operations": f"{HEAD},due|A,1,M,1,5|A,2,M,1,6"}, "row 3, column due: job A was given another"),
         ({"operations": "job,order,step,machine,time,hours|A,B,1,M,1,1"}, "'time' and 'hours' could each"),
@@ -130,7 +130,7 @@ def test_a_fault_is_named(folder, tables, message):
         read(folder(**tables), start=MONDAY)
 
 
-def test_without_a_start_or_a_release_dates_are_refused(folder):
+def test_shifts_need_a_start(folder):
     with pytest.raises(InputError, match="--start"):
         read(folder(operations=ONE, shifts="day,from,to|daily,08:00,15:00"))
 
@@ -178,7 +178,7 @@ def test_a_workbook_with_typed_cells(tmp_path):
                         cell,
                         workbook.add_format({"num_format": styles.get(type(cell), "General")}),
                     )
-    shop = read(path, decimal="comma")
+    shop = read(path, start=MONDAY, decimal="comma")
     assert (shop.clock.scale, shop.option_duration.tolist()) == (8, [9, 26 * 60 * 8])
     assert (shop.due[0], shop.calendars[0].shifts) == (16 * 60 * 8, ((0, 420 * 8),))
     path.write_bytes(path.read_bytes()[:900])
@@ -195,14 +195,15 @@ def test_a_merged_cell_speaks_for_its_rows(tmp_path):
     assert read(path).job_work.tolist() == [11]
 
 
-def test_names_that_look_alike_are_pointed_out(folder):
-    with pytest.warns(UserWarning, match="'steel' and 'Steel'"):
-        read(folder(operations=f"{HEAD},family|A,1,M,1,steel|A,2,M,1,Steel"))
+def test_numbers_that_may_be_dates_need_a_unit(folder):
+    with pytest.raises(InputError, match=r"column due: these may be dates.*'due \(min\)'"):
+        read(folder(operations=f"{HEAD},due|A,1,M,1,46449"))
+    assert read(folder(operations=f"{HEAD},due (min)|A,1,M,1,46449")).due.tolist() == [46449]
 
 
-def test_numbers_that_may_be_dates_are_pointed_out(folder):
-    with pytest.warns(UserWarning, match="column due: read as plain numbers"):
-        assert read(folder(operations=f"{HEAD},due|A,1,M,1,46449")).due.tolist() == [46449]
+def test_without_dates_a_duration_is_never_rounded(folder):
+    with pytest.raises(InputError, match="too many decimals"):
+        read(folder(operations=f"{ONE}|A,2,M,0.123456789"))
 
 
 def test_a_failed_formula_is_not_an_empty_cell(tmp_path):
@@ -230,7 +231,7 @@ def test_written_tables_read_back(tmp_path, meaning, seed):
     write_tables(read(EXAMPLE), tmp_path)  # nothing of it may remain
     write_tables(shop, tmp_path)
     with warnings.catch_warnings(action="ignore"):
-        assert meaning(read(tmp_path, start=shop.clock.origin)) == meaning(shop)
+        assert meaning(read(tmp_path)) == meaning(shop)
 
 
 def test_the_example_reads_without_a_warning_and_writes_back(tmp_path, meaning):

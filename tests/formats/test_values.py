@@ -27,7 +27,7 @@ def test_what_is_not_a_duration(value):
 
 @pytest.mark.parametrize(
     "value",
-    ["2027-03-15 14:30", "2027-03-15T14:30:00Z", "2027-03-15T14:30:00+01:00", "2027/03/15 14:30:00.000",
+    ["2027-03-15 14:30", "2027-03-15T14:30:00", "20270315T1430", "2027/03/15 14:30:00.000",
      "15.03.2027 14:30", "3/15/27 2:30 PM", "15-Mar-2027 14:30", "Monday, March 15th, 2027 at 2:30pm",
      "15 March 2027, 14h30", datetime(2027, 3, 15, 14, 30), 870],
 )  # fmt: skip
@@ -37,7 +37,12 @@ def test_spellings_of_a_moment(value):
 
 @pytest.mark.parametrize(
     ("value", "message"),
-    [("03/04/2027", "--dates"), ("2027-02-30", "not a date"), ("2027-03-15 25:00", "time of day")],
+    [
+        ("03/04/2027", "--dates"),
+        ("2027-03-15T14:30Z", "--zone"),
+        ("2027-02-30", "not a date"),
+        ("2027-03-15 25:00", "time of day"),
+    ],
 )
 def test_what_is_not_a_moment(value, message):
     with pytest.raises(InputError, match=message):

@@ -11,4 +11,7 @@ def inspect(file: str, /, *, json: Json = False, reading: Reading | None = None)
     """
     with announcing_compilation():
         facts = offshop.inspect(file, **(reading or Reading()).keywords())
-    (print_json if json else print_facts)(facts)
+    if json:
+        print_json(facts)
+    else:
+        print_facts(facts | {"warnings": None})  # they are on standard error already

@@ -19,11 +19,13 @@ class Reading:
     instance: str | None = None
     "The name or number of one of a file's several instances."
     start: str | None = None
-    "The date and time at which the plan begins."
+    "The date and time at which the plan begins, or now."
+    zone: str | None = None
+    "The plant's time zone, such as Europe/Berlin. Times with an offset are converted, and clock changes count."
     column: list[str] = field(default_factory=list)
-    'What an unusual header means, as in "Work Center=machine". Repeatable.'
+    'What an unusual header means, as in "Work Center=machine"; "Colour=ignore" drops one. Repeatable.'
     dates: str | None = None
-    "day-first or month-first, where dates fit both."
+    "day-first, month-first or year-first, where dates fit several."
     decimal: str | None = None
     "point or comma, where numbers fit both."
 

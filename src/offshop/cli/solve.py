@@ -38,6 +38,8 @@ def solve(
 def print_result(result: "Result", saved: list[Path]) -> None:
     shop, amount = result.schedule.shop, "{:,.15g}".format
     print(f"{shop.name}: {shop.jobs:,} jobs, {shop.machines:,} machines, {shop.operations:,} operations")
+    if shop.clock.origin:
+        print(f"starting {shop.clock.text(0)} {shop.clock.zone or ''}".rstrip())
     unit = " minutes" if shop.clock.origin else ""
     verdict = "optimal" if result.optimal else f"lower bound {amount(result.lower_bound)}"
     lines = {"makespan": f"makespan {amount(result.makespan)}{unit}"}

@@ -11,11 +11,11 @@ from offshop.data.generators import generate
 from offshop.data.sources import SOURCES, Request
 from offshop.dispatch.random import stream
 from offshop.dispatch.timing import decisions_in_time_order
-from offshop.formats import feasible_plan, plan_start, read
+from offshop.formats import feasible_plan, read_for_plan
 from offshop.formats.kinds import DATASET
 from offshop.formats.outputs import require_output
 from offshop.policy.episodes import WINDOW
-from offshop.shop import InputError, Objective, Schedule, Shop
+from offshop.shop import InputError, Objective, Shop
 from offshop.support.errors import require_range, unknown_name
 from offshop.support.files import PathLike
 from offshop.support.limits import MAX_DECISIONS, MAX_SEED
@@ -142,9 +142,7 @@ def _require_size(operations: int, amounts: dict[str, int]) -> None:
 
 
 def _read(sources: list[Any], plans: list[Any], reading: dict[str, Any]) -> list[Shop]:
-    if plans and reading.get("start") is None and not isinstance(plans[0], Schedule):
-        reading = reading | {"start": plan_start(plans[0], dates=reading.get("dates"))}
-    return [read(source, **reading) for source in sources]
+    return [read_for_plan(source, plans[0] if plans else None, **reading)[0] for source in sources]
 
 
 def _decisions(shop: Shop, plan: Any, reading: dict[str, Any]) -> np.ndarray:

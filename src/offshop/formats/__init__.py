@@ -4,7 +4,7 @@ from offshop.formats.checking import check, feasible_plan
 from offshop.formats.plans import plan_rows, plan_start, read_plan, write_csv, write_json
 from offshop.formats.plant.writing import write_tables
 from offshop.formats.progress import NOT_GIVEN, Progress, read_progress
-from offshop.formats.reading import FORMATS, read, read_all
+from offshop.formats.reading import FORMATS, read, read_all, read_for_plan
 from offshop.formats.values import parse_duration, parse_moment
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "plan_start",
     "read",
     "read_all",
+    "read_for_plan",
     "read_plan",
     "read_progress",
     "write_csv",

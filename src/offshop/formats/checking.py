@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from offshop.formats.plan_reading import plan_start, read_plan
-from offshop.formats.reading import read
+from offshop.formats.plan_reading import read_plan
+from offshop.formats.reading import read_for_plan
 from offshop.shop import InputError, Schedule, Shop, Violation, violations
 from offshop.support.arrays import Bools
 
@@ -16,14 +16,12 @@ ORDER_IN_JOB = ("release", "precedence")  # the kinds that do not depend on the 
 def check(shop: Any, plan: Any, **options: Any) -> list[Violation]:
     """Every violation of a plan; none if it is feasible. `options` are those of `read`.
 
-    Without `start`, a dated plan is taken to begin at its earliest time.
+    Without a start in the options or the settings, a dated plan is taken to begin at its earliest time.
     """
     if isinstance(plan, Schedule) and plan.shop is shop:
         return violations(plan)
-    spelling = {name: options.get(name) for name in ("columns", "dates", "decimal")}
-    if not isinstance(shop, Shop) and options.get("start") is None:
-        options["start"] = plan_start(plan, **spelling)
-    schedule, mismatches = read_plan(read(shop, **options), plan, **spelling)
+    shop, spelling = read_for_plan(shop, plan, **options)
+    schedule, mismatches = read_plan(shop, plan, **spelling)
     placed, timed = schedule.machine >= 0, schedule.rank >= 0
     if placed.all():
         return mismatches + violations(schedule)

@@ -2,20 +2,25 @@
 
 import math
 from collections.abc import Mapping
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timezone
 from typing import Any
 
 import numpy as np
 
 from offshop.formats.cells.dates import as_datetime
 from offshop.formats.cells.faults import Faults
-from offshop.formats.cells.moments import moments
+from offshop.formats.cells.moments import moments_together, refuse_mixed_offsets
 from offshop.formats.cells.numbers import BLANK, GRAINS
+from offshop.formats.cells.sheet import Sheets
 from offshop.formats.cells.spelling import Spelling
 from offshop.formats.cells.table import Table
+from offshop.formats.cells.zones import GRAIN
+from offshop.formats.dispatch_sheets import TIME_COLUMNS, dispatch_disagreements
 from offshop.formats.layouts import PLAN
 from offshop.formats.plan_writing import plan_rows
 from offshop.formats.records import (
+    record_sheet,
     record_table,
     row_machine_name,
     row_operation_name,
@@ -27,8 +32,6 @@ from offshop.formats.stations import assign_stations
 from offshop.formats.ticks import refined
 from offshop.shop import InputError, Schedule, Shop, Violation
 from offshop.support.arrays import Ints
-
-TIME_COLUMNS = {"start": True, "end": True, "setup_start": False}  # and whether each is required
 
 
 def read_plan(
@@ -45,7 +48,8 @@ def read_plan(
     times fall between the shop's ticks, the schedule's shop is a copy with finer ticks.
     """
     faults = Faults()
-    table = _plan_table(source, Spelling(columns, dates, decimal), faults)
+    spelling = Spelling(columns, dates, decimal, shop.clock.zone)
+    table, sheets = _plan_table(source, spelling, faults)
     operations, stations = row_operations(shop, table), row_stations(shop, table)
     start, end, setup_start = row_times(shop, table, TIME_COLUMNS)
     faults.raise_if_any()
@@ -62,7 +66,7 @@ def read_plan(
     schedule = Schedule(shop, machine, start, end, setup_start, row_of)
     if unsettled := {op: stations[row] for op, row in enumerate(row_of.tolist()) if len(stations[row]) > 1}:
         assign_stations(schedule, unsettled)
-    return schedule, _mismatches(schedule, table, operations)
+    return schedule, _mismatches(schedule, table, operations) + dispatch_disagreements(shop, table, sheets, spelling)
 
 
 def plan_start(
@@ -71,21 +75,31 @@ def plan_start(
     columns: Mapping[str, str] | None = None,
     dates: str | None = None,
     decimal: str | None = None,
+    zone: str | None = None,
 ) -> datetime | None:
-    """The earliest time of a dated plan."""
+    """Returns the earliest time of a dated plan, with its offset from UTC if that is known."""
     faults = Faults()
-    table = _plan_table(source, Spelling(columns, dates, decimal), faults)
-    found = [moments(table[name], required) for name, required in TIME_COLUMNS.items()]
+    table, _ = _plan_table(source, Spelling(columns, dates, decimal, zone), faults)
+    found = moments_together({table[name]: required for name, required in TIME_COLUMNS.items()})
+    found[-1] = found[-1].without_placeholders()
+    refuse_mixed_offsets(found)
     faults.raise_if_any()
-    dated = np.concatenate([times.values[times.dated] for times in found])
-    return as_datetime(dated.min()) if dated.size else None
+    if not found[0].dated.any():
+        return None
+    times = [(times.real()[times.dated], times.values[times.dated], times.offsets[times.dated]) for times in found]  # type: ignore[index]
+    real, wall, offset = np.concatenate(times, axis=1)
+    first = real.argmin()
+    return as_datetime(wall[first]).replace(tzinfo=None if offset[first] == BLANK else timezone(offset[first] * GRAIN))
 
 
-def _plan_table(source: Any, spelling: Spelling, faults: Faults) -> Table:
+def _plan_table(source: Any, spelling: Spelling, faults: Faults) -> tuple[Table, Sheets]:
     if isinstance(source, Schedule):
         header, rows = plan_rows(source)
         source = dict(zip(header, zip(*rows, strict=True), strict=True))
-    return record_table(source, "plan", PLAN, spelling, faults)
+    sheet, sheets = record_sheet(source, "plan")
+    if sheet.separator == "," and list(next(iter(sheet.rows()), ()))[:5] == list(PLAN.required):
+        spelling = replace(spelling, decimal=None)  # as offshop writes it, whatever mark the plant's tables have
+    return record_table(sheet, "plan", PLAN, spelling, faults), sheets
 
 
 def _in_ticks(shop: Shop, table: Table, grains: Ints) -> tuple[Shop, Ints]:

@@ -37,8 +37,10 @@ def write_json(schedule: Schedule, path: PathLike) -> None:
         "version": PLAN_VERSION,
         "shop": shop.name,
         "start": written_moments(shop.clock, np.zeros(1, np.int64))[0],
+        "zone": shop.clock.zone,
         "makespan": shop.clock.units(schedule.makespan),
         "tardiness": shop.clock.units(schedule.tardiness) if shop.has_due_dates else None,
+        "warnings": shop.warnings,
         "operations": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
     }
     with replacing(path) as scratch:

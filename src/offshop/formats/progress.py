@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from offshop.formats.cells.faults import Faults
+from offshop.formats.cells.lookalikes import refuse_lookalike_columns
 from offshop.formats.cells.numbers import BLANK, durations
 from offshop.formats.cells.spelling import Spelling
 from offshop.formats.cells.table import Table
@@ -46,11 +47,12 @@ def read_progress(
 ) -> Progress:
     """From a CSV file, a workbook (its sheet `progress`) or a data frame."""
     faults = Faults()
-    table = record_table(source, "progress", PROGRESS, Spelling(columns, dates, decimal), faults)
+    table = record_table(source, "progress", PROGRESS, Spelling(columns, dates, decimal, shop.clock.zone), faults)
+    refuse_lookalike_columns(table)
     table.warn_of_unused()
     operations, stations = row_operations(shop, table), row_stations(shop, table)
     start, end = row_times(shop, table, {"start": True, "end": False})
-    remaining = durations(table["remaining"], required=False)
+    remaining = durations(table["remaining"], required=False, rounded=shop.clock.origin is not None)
     table["end"].refuse((end != BLANK) & (end < start), "is before the start")
     table["remaining"].refuse((end != BLANK) & (remaining > 0), "is left of an operation that has ended")
     _refuse_strangers(table, operations, stations)

@@ -2,36 +2,31 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
-from datetime import date, datetime
+from dataclasses import asdict, replace
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from offshop.formats.cells.sheet import (
-    SEPARATORS,
-    WORKBOOK_SIGNATURES,
-    Sheets,
-    csv_sheet,
-    opening_rows,
-    workbook_sheets,
-)
+from offshop.formats.cells.faults import collecting_warnings
+from offshop.formats.cells.sheet import SEPARATORS, Sheets, csv_sheet, opening_rows
 from offshop.formats.cells.spelling import Spelling
-from offshop.formats.cells.table import key
+from offshop.formats.cells.workbooks import WORKBOOK_SIGNATURES, workbook_sheets
 from offshop.formats.instances import INSTANCE_FORMATS, Instance, choose, instances
 from offshop.formats.instances.blocks import HEADER
-from offshop.formats.layouts import PLAN, PLANT, PROGRESS
+from offshop.formats.layouts import PLANT
+from offshop.formats.plan_reading import plan_start
 from offshop.formats.plant.assembly import read_plant
-from offshop.formats.plant.sources import folder_sheets, frame_sheets
+from offshop.formats.plant.settings import Settings, with_table
+from offshop.formats.plant.sources import folder_sheets, frame_sheets, named_sheets
 from offshop.formats.taillard import BEST_KNOWN, taillard
 from offshop.formats.text import decode, is_json, read_bytes
 from offshop.formats.values import parse_start
-from offshop.shop import Shop
+from offshop.shop import InputError, Schedule, Shop
 from offshop.support.errors import unknown_name
 from offshop.support.files import PathLike
 
 FORMATS = (*INSTANCE_FORMATS, "tables")
-COLUMN_NAMES = {key(name): name for layout in (*PLANT.values(), PLAN, PROGRESS) for name in layout.names}
 
 
 def read(
@@ -43,50 +38,102 @@ def read(
     columns: Mapping[str, str] | None = None,
     dates: str | None = None,
     decimal: str | None = None,
+    zone: str | None = None,
 ) -> Shop:
     """The shop in an instance file, a CSV file, a folder of them, a workbook or data frames; or ta01 to ta80.
+
+    Options override those of a settings table. Warnings are given, and are also kept in `Shop.warnings`.
 
     Args:
         format: jsp, fjs, taillard, json or tables, for a file whose content fits two.
         instance: the name, or the number from 1, of one of a file's several instances.
-        start: the date and time at which the plan begins; by default, the earliest release.
-        columns: what unusual headers mean, such as {"Cell": "machine"}.
-        dates: day-first or month-first, where the dates fit both.
+        start: the date and time at which the plan begins, or "now". A plant with dates or shifts needs one.
+        columns: what unusual headers mean, such as {"Cell": "machine"}; "ignore" drops a column.
+        dates: day-first, month-first or year-first, where the dates fit several.
         decimal: point or comma, where the numbers fit both.
+        zone: the plant's time zone, such as Europe/Berlin.
     """
-    if isinstance(source, Shop):
-        return source
-    if format not in (None, *FORMATS):
-        raise unknown_name("format", format, FORMATS)
-    for name in (columns or {}).values():
-        if key(name) not in COLUMN_NAMES:
-            raise unknown_name("column", name, COLUMN_NAMES.values())
-    spelling, origin = Spelling(columns, dates, decimal), parse_start(start, dates)
-    if not isinstance(source, str | os.PathLike):
-        return read_plant("", "the tables", frame_sheets(source), origin, spelling)
-    shop = choose(Path(source), _held(Path(source), format, origin, spelling), instance)
-    return shop if origin in (None, shop.clock.origin) else replace(shop, clock=replace(shop.clock, origin=origin))
+    return _read(source, format, instance, Settings(Spelling(columns, dates, decimal, zone), start))[0]
+
+
+def read_for_plan(
+    source: Any,
+    plan: Any,
+    *,
+    format: str | None = None,
+    instance: str | int | None = None,
+    start: str | date | None = None,
+    **spelling: Any,
+) -> tuple[Shop, dict[str, Any]]:
+    """Reads a shop that, for want of another start, begins with the plan. The options are those of `read`.
+
+    Also returns the options for `read_plan` and `read_progress`, which include the shop's settings.
+    """
+    settings = Settings(Spelling(**spelling), start)
+    if isinstance(plan, Schedule):
+        clock = plan.shop.clock
+        settings = replace(settings, plan_start=lambda _: clock.origin and clock.unmistakable(clock.origin))
+    elif plan is not None and not isinstance(source, Shop):
+        settings = replace(settings, plan_start=lambda spelling: plan_start(plan, **asdict(spelling)))
+    shop, settings = _read(source, format, instance, settings)
+    return shop, {name: getattr(settings.spelling, name) for name in ("columns", "dates", "decimal")}
 
 
 def read_all(path: PathLike) -> list[Shop]:
-    """Every instance of a file."""
-    return [found.shop() for found in _held(Path(path), None, None, Spelling())]
+    """Returns every instance of a file."""
+    held = _held(Path(path), None, Spelling())
+    if isinstance(held, dict):
+        return [_plant(Path(path), held, Settings(Spelling()))[0]]
+    return [found.shop() for found in held]
 
 
-def _held(path: Path, format: str | None, origin: datetime | None, spelling: Spelling) -> list[Instance]:
-    def plant(name: str, sheets: Sheets) -> list[Instance]:
-        return [Instance(name, partial(read_plant, name, str(path), sheets, origin, spelling))]
+def _read(source: Any, format: str | None, instance: str | int | None, settings: Settings) -> tuple[Shop, Settings]:
+    if format not in (None, *FORMATS):
+        raise unknown_name("format", format, FORMATS)
+    if isinstance(source, Shop):
+        return _with_start(source, replace(settings, plan_start=lambda _: None)), settings
+    with collecting_warnings() as warnings:
+        if not isinstance(source, str | os.PathLike):
+            shop, settings = _plant(None, frame_sheets(source), settings)
+        elif isinstance(held := _held(path := Path(source), format, settings.spelling), dict):
+            shop, settings = _plant(path, held, settings)
+            choose(path, [Instance(shop.name, lambda: shop)], instance)
+        else:
+            shop = _with_start(choose(path, held, instance), settings)
+    return replace(shop, warnings=tuple(warnings)) if warnings else shop, settings
 
+
+def _plant(path: Path | None, sheets: Sheets, settings: Settings) -> tuple[Shop, Settings]:
+    place = str(path or "the tables")
+    if title := named_sheets(place, sheets).get("settings"):
+        settings = with_table(settings, sheets[title]())
+    name = "" if path is None else path.resolve().name if path.is_dir() else path.stem
+    return read_plant(name, place, sheets, settings), settings
+
+
+def _with_start(shop: Shop, settings: Settings) -> Shop:
+    """Dates a shop whose times are plain numbers."""
+    clock, zone = shop.clock, settings.spelling.zone or shop.clock.zone
+    start = parse_start(settings.start or settings.plan_start(settings.spelling), settings.spelling.dates, zone)
+    if clock.origin is None:
+        return replace(shop, clock=start.clock(clock.scale, zone)) if start.moment else shop
+    if start.moment not in (None, clock.origin) or zone != clock.zone:
+        raise InputError(f"the shop already begins at {clock.text(0)}; give a start or a zone when its tables are read")
+    return shop
+
+
+def _held(path: Path, format: str | None, spelling: Spelling) -> Sheets | list[Instance]:
+    """Returns a plant's sheets, or a file's instances."""
     if (name := str(path).lower()) in BEST_KNOWN and not path.exists():
         return [Instance(name, partial(taillard, name))]
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-        return plant(path.resolve().name, folder_sheets(path))
+        return folder_sheets(path)
     data = read_bytes(path)
     if data.startswith(WORKBOOK_SIGNATURES):
-        return plant(path.stem, workbook_sheets(path, data))
+        return workbook_sheets(path, data)
     text = decode(data, path)
     if format == "tables" or (format is None and _is_table(text, spelling)):
-        return plant(path.stem, {path.stem: partial(csv_sheet, str(path), text)})
+        return {path.stem: partial(csv_sheet, str(path), text)}
     return instances(path, text, format)
 
 

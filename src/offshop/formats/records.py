@@ -9,42 +9,46 @@ import numpy as np
 
 from offshop.formats.cells.column import tidy
 from offshop.formats.cells.faults import Faults
-from offshop.formats.cells.moments import moments, refuse_stray_numbers
-from offshop.formats.cells.sheet import WORKBOOK_SIGNATURES, Sheet, csv_sheet, frame_sheet, workbook_sheets
+from offshop.formats.cells.frames import frame_sheet
+from offshop.formats.cells.moments import moments_together, refuse_mixed_offsets, refuse_stray_numbers
+from offshop.formats.cells.numbers import BLANK
+from offshop.formats.cells.sheet import Sheet, Sheets, csv_sheet
 from offshop.formats.cells.spelling import Spelling
 from offshop.formats.cells.table import Layout, Table, find_table, key
+from offshop.formats.cells.workbooks import WORKBOOK_SIGNATURES, filled_sheets, workbook_sheets
 from offshop.formats.names import job_names, machine_names, places_by_name, step_names
 from offshop.formats.plan_writing import PLAN_KIND, PLAN_VERSION
 from offshop.formats.text import decode, is_json, listing, parse_json, read_bytes, shown
-from offshop.formats.values import NEEDS_START
+from offshop.formats.values import NEEDS_START, shared_offset
 from offshop.shop import InputError, Shop
 from offshop.support.arrays import Ints
 
 
 def record_table(source: Any, name: str, layout: Layout, spelling: Spelling, faults: Faults) -> Table:
     """From CSV, JSON, a data frame, or a workbook's sheet of that name."""
-    table = find_table(_sheet(source, name), layout, spelling, faults)
+    table = find_table(record_sheet(source, name)[0], layout, spelling, faults)
     if table is None:
         faults.raise_if_any()
     assert table is not None
     return table
 
 
-def _sheet(source: Any, name: str) -> Sheet:
+def record_sheet(source: Any, name: str) -> tuple[Sheet, Sheets]:
+    """Returns the sheet with the records and, if it is in a workbook, all of that workbook's sheets."""
     if isinstance(source, Sheet):
-        return source
+        return source, {}
     if not isinstance(source, str | os.PathLike):
-        return frame_sheet(f"the {name}", source)
+        return frame_sheet(f"the {name}", source), {}
     path = Path(source)
     data = read_bytes(path)
     if data.startswith(WORKBOOK_SIGNATURES):
         sheets = workbook_sheets(path, data)
-        for title, load in sheets.items():
-            if key(title) == name or len(sheets) == 1:
-                return load()
-        raise InputError(f"{path}: no sheet is named {name}, among: {listing(list(sheets))}")
+        titles = [title for title in sheets if key(title) == name] or list(filled_sheets(sheets))
+        if len(titles) != 1:
+            raise InputError(f"{path}: no sheet is named {name}, among: {listing(list(sheets))}")
+        return sheets[titles[0]](), sheets
     text = decode(data, path)
-    return _json_sheet(path, parse_json(text, path)) if is_json(text) else csv_sheet(str(path), text)
+    return _json_sheet(path, parse_json(text, path)) if is_json(text) else csv_sheet(str(path), text), {}
 
 
 def _json_sheet(path: Path, document: Any) -> Sheet:
@@ -63,12 +67,19 @@ def _json_sheet(path: Path, document: Any) -> Sheet:
 
 
 def row_operations(shop: Shop, table: Table) -> Ints:
-    """The operation that each row names, or -1. Steps are numbers, so 10 also finds 010."""
+    """Returns the operation that each row names, or -1. Steps are numbers, so 10 also finds 010."""
     jobs = [tidy(name) for name in job_names(shop)]
-    named = zip((jobs[job] for job in shop.operation_job.tolist()), step_names(shop), strict=True)
-    known = {(job, _step_key(step)): operation for operation, (job, step) in enumerate(named)}
-    rows = zip(table["job"].names(), map(_step_key, table["step"].names()), strict=True)
-    return np.array([known.get(row, -1) for row in rows], np.int64)
+    exact: dict[tuple[str, str], int] = {}
+    by_number: dict[tuple[str, float | str], int] = {}
+    for operation, (job, step) in enumerate(zip(shop.operation_job.tolist(), step_names(shop), strict=True)):
+        exact[jobs[job], step] = operation
+        numbered = jobs[job], _step_key(step)
+        by_number[numbered] = -1 if numbered in by_number else operation  # 1.1 and 1.10 are found only as written
+    rows = zip(table["job"].names(), table["step"].names(), strict=True)
+    found = [
+        exact[job, step] if (job, step) in exact else by_number.get((job, _step_key(step)), -1) for job, step in rows
+    ]
+    return np.array(found, np.int64)
 
 
 def _step_key(step: str) -> float | str:
@@ -103,7 +114,11 @@ def row_operation_name(table: Table, row: int) -> str:
 def row_times(shop: Shop, table: Table, required: dict[str, bool]) -> list[Ints]:
     """For each of the columns, grains after the shop's start, or BLANK."""
     origin = shop.clock.origin
-    found = [moments(table[name], needed) for name, needed in required.items()]
+    columns = {table[name]: needed for name, needed in required.items()}
+    found = moments_together(columns, origin, undashed=origin is not None)
+    found = [times if columns[times.column] else times.without_placeholders() for times in found]
+    if refuse_mixed_offsets(found) not in (None, BLANK):  # times without an offset are on the shop's own clock
+        refuse_mixed_offsets(found[:1], shared_offset(shop.clock))
     refuse_stray_numbers(found, origin)
     if origin is None and (dated := next((times for times in found if times.dated.any()), None)):
         row = int(dated.dated.argmax())

@@ -5,9 +5,6 @@ from pathlib import Path
 from offshop.shop import InputError
 from offshop.support.limits import MAX_FILE_BYTES
 
-# Among all code pages, the few accents of a short table would be guessed differently from file to file.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-
 
 def read_bytes(path: Path) -> bytes:
     try:
@@ -21,11 +18,14 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(data: bytes, place: object) -> str:
-    from charset_normalizer import from_bytes
+    from ftfy import guess_bytes
 
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if match is None or "\0" in (text := str(match)):
-        raise InputError(f"{place}, line 1: this is not text in UTF-8, UTF-16 or Windows-1252")
+    try:
+        text = guess_bytes(data)[0]
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"{place}, line 1: this is not text that can be read; save it as UTF-8")
     return text.lstrip("\ufeff").rstrip("\x1a")
 
 

@@ -7,7 +7,8 @@ import zlib
 from pathlib import Path
 from xml.etree import ElementTree
 
-from offshop.formats.cells.sheet import Sheet, frame_sheet
+from offshop.formats.cells.frames import frame_sheet
+from offshop.formats.cells.sheet import Sheet
 from offshop.formats.text import read_bytes
 from offshop.shop import InputError
 from offshop.support.limits import MAX_FILE_BYTES

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from offshop.formats import parse_duration, parse_moment, plan_start, read, read_plan, read_progress
+from offshop.formats import parse_duration, parse_moment, read_for_plan, read_plan, read_progress
+from offshop.formats.cells.faults import collecting_warnings
 from offshop.planning.past import Past, as_planned, as_reported
 from offshop.shop import InputError, Schedule, Shop
 
@@ -18,11 +20,11 @@ class Situation(NamedTuple):
 
 
 def read_situation(source: Any, plan: Any, now: Any, progress: Any, freeze: Any, reading: dict[str, Any]) -> Situation:
-    spelling = {name: reading.get(name) for name in ("columns", "dates", "decimal")}
-    old, mismatches = read_plan(_read_shop(source, plan, now, reading, spelling), plan, **spelling)
+    shop, spelling = _read_shop(source, plan, now, reading)
+    old, mismatches = read_plan(shop, plan, **spelling)
     shop, place = old.shop, _place(plan, "the old plan")
-    if repeated := [fault for fault in mismatches if fault.kind == "repeated"]:
-        raise InputError(f"{place}: {repeated[0].message}")
+    if unclear := [fault for fault in mismatches if fault.kind in ("repeated", "dispatch")]:
+        raise InputError(f"{place}: {unclear[0].message}")
     if (old.rank < 0).all():
         raise InputError(f"{place}: none of its operations is in the shop; is it another shop's plan?")
     ticks = _option("--now", parse_moment, shop.clock, now, spelling["dates"])
@@ -30,21 +32,22 @@ def read_situation(source: Any, plan: Any, now: Any, progress: Any, freeze: Any,
     if progress is None:
         past = as_planned(old, ticks, place)
     else:
-        reported = read_progress(shop, progress, **spelling)
+        with collecting_warnings() as warnings:
+            reported = read_progress(shop, progress, **spelling)
+        if warnings:
+            old = replace(old, shop=replace(shop, warnings=(*shop.warnings, *warnings)))
         past = as_reported(old, reported, ticks, _place(progress, "the progress table"))
     return Situation(old, sum(fault.kind == "unknown" for fault in mismatches), ticks, frozen, past)
 
 
-def _read_shop(source: Any, plan: Any, now: Any, reading: dict[str, Any], spelling: dict[str, Any]) -> Shop:
-    """The clock starts with the old plan, since the earliest release may now be that of a rush order."""
-    if isinstance(source, Shop) or reading.get("start") is not None:
-        return read(source, **reading)
-    start = plan.shop.clock.origin if isinstance(plan, Schedule) else plan_start(plan, **spelling)
-    others = {name: value for name, value in reading.items() if name != "start"}
-    shop = read(source, start=start, **others)
-    if start and (early := _option("--now", parse_moment, shop.clock, now, spelling["dates"])) < 0:
-        return read(source, start=str(shop.clock.moment(early)), **others)
-    return shop
+def _read_shop(source: Any, plan: Any, now: Any, reading: dict[str, Any]) -> tuple[Shop, dict[str, Any]]:
+    """Reads the shop on a clock that, without a `start` among the options, begins no later than now."""
+    shop, spelling = read_for_plan(source, plan, **reading)
+    if isinstance(source, Shop) or reading.get("start") is not None or shop.clock.origin is None:
+        return shop, spelling
+    if (early := _option("--now", parse_moment, shop.clock, now, spelling["dates"])) < 0:
+        return read_for_plan(source, plan, **reading | {"start": shop.clock.text(early)})
+    return shop, spelling
 
 
 def _option(name: str, parse: Callable[..., int], *arguments: Any) -> int:

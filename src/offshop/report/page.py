@@ -2,6 +2,8 @@
 
 import json
 from base64 import b64encode
+from bisect import bisect_left
+from datetime import timedelta
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
@@ -41,6 +43,8 @@ def page_data(schedule: Schedule) -> dict[str, Any]:
     origin = schedule.shop.clock.origin
     return {
         "origin": origin and origin.replace(tzinfo=None).isoformat(timespec="milliseconds"),
+        "clockChanges": _clock_changes(schedule),
+        "warnings": schedule.shop.warnings,
         "scale": schedule.shop.clock.scale,
         "week": schedule.shop.clock.week,
         "begin": measures.beginning(schedule),
@@ -52,6 +56,26 @@ def page_data(schedule: Schedule) -> dict[str, Any]:
         "operations": _operations(schedule),
         **_machines(schedule),
     }
+
+
+def _clock_changes(schedule: Schedule) -> list[tuple[int, int]]:
+    """Returns ticks in order, each with the ticks that the wall clock is ahead from then on."""
+    clock, begin = schedule.shop.clock, measures.beginning(schedule)
+    if not (clock.origin and clock.zone):
+        return []
+
+    def ahead(tick: int) -> int:
+        return round((clock.moment(tick) - clock.origin) / timedelta(minutes=1) * clock.scale) - tick  # type: ignore[operator]
+
+    dues = schedule.shop.due[schedule.shop.due != NO_DUE]
+    first, last = int(dues.min(initial=begin)), int(dues.max(initial=schedule.makespan))
+    weeks = range(first - 52 * clock.week, last + 52 * clock.week, clock.week)  # the view reaches beyond the plan
+    changes = [(weeks[0], ahead(weeks[0]))]
+    for tick in weeks:
+        if (shift := ahead(tick)) != changes[-1][1]:
+            days = range(tick - clock.week, tick + 1)
+            changes.append((days[bisect_left(days, True, key=lambda at: ahead(at) != changes[-1][1])], shift))
+    return changes
 
 
 def _jobs(schedule: Schedule) -> dict[str, Any]:

@@ -46,6 +46,12 @@ def add_sheet(book: Workbook, name: str, table: Table) -> Worksheet:
     return sheet
 
 
+def _fits_a_date_cell(moment: datetime) -> bool:
+    """A cell keeps only milliseconds, and cannot say which pass of a repeated hour is meant."""
+    is_repeated = moment.replace(fold=0).utcoffset() != moment.replace(fold=1).utcoffset()
+    return moment.replace(tzinfo=None) >= FIRST_DATE and moment.microsecond % 1000 == 0 and not is_repeated
+
+
 def _write_column(book: Workbook, sheet: Worksheet, column: int, cells: Sequence[Any]) -> int:
     """Returns the width in characters. Each type has its own call, since `write` guesses at formulas."""
     has_seconds = any(isinstance(cell, datetime) and (cell.second or cell.microsecond) for cell in cells)
@@ -54,8 +60,8 @@ def _write_column(book: Workbook, sheet: Worksheet, column: int, cells: Sequence
     text = book.add_format({"num_format": "@"})
     width = 0
     for row, cell in enumerate(cells, 1):
-        if isinstance(cell, datetime) and cell >= FIRST_DATE:
-            sheet.write_number(row, column, (cell - DAY_ZERO) / DAY, date)
+        if isinstance(cell, datetime) and _fits_a_date_cell(cell):
+            sheet.write_number(row, column, (cell.replace(tzinfo=None) - DAY_ZERO) / DAY, date)
             width = max(width, len(pattern))
         elif isinstance(cell, int | float):
             sheet.write_number(row, column, cell)

@@ -1,4 +1,4 @@
-"""A plan as a workbook: the plan itself, a dispatch list for each machine, and the late orders."""
+"""A plan as a workbook: the plan itself, a dispatch list for each machine, the late orders and any warnings."""
 
 from datetime import datetime
 from io import BytesIO
@@ -10,7 +10,7 @@ from offshop.formats.names import step_names
 from offshop.formats.plans import plan_rows
 from offshop.formats.ticks import user_moments
 from offshop.report.measures import family_names, late_jobs, queues, setup_times, station_names
-from offshop.report.sheets import MAX_PAGE_BREAKS, MAX_ROWS, Table, add_sheet
+from offshop.report.sheets import MAX_CELL_LENGTH, MAX_PAGE_BREAKS, MAX_ROWS, Table, add_sheet
 from offshop.shop import NO_DUE, InputError, Schedule, Shop
 from offshop.support.arrays import Ints
 from offshop.support.files import PathLike, replacing
@@ -26,6 +26,8 @@ def write_workbook(schedule: Schedule, path: PathLike) -> None:
     add_sheet(book, "plan", dict(zip(header, zip(*rows, strict=True), strict=True)))
     _add_dispatch_lists(book, schedule)
     add_sheet(book, "late orders", _late_orders(schedule))
+    if schedule.shop.warnings:
+        add_sheet(book, "warnings", {"warning": [text[:MAX_CELL_LENGTH] for text in schedule.shop.warnings]})
     book.close()
     with replacing(path) as scratch:
         scratch.write_bytes(content.getbuffer())

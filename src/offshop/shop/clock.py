@@ -1,6 +1,6 @@
 """What ticks mean to the user."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -20,6 +20,8 @@ class Clock:
     scale: int = 1
     origin: datetime | None = None
     zone: str | None = None
+    # Without a zone: the one offset from UTC that the shop's times were written with, which later files must share.
+    offset: timedelta | None = field(default=None, compare=False)
 
     @property
     def week(self) -> int:
@@ -47,4 +49,12 @@ class Clock:
         moment = self.moment(ticks)
         if not isinstance(moment, datetime):
             return f"{moment:.15g}"
-        return moment.isoformat(" ", "auto" if moment.second or moment.microsecond else "minutes")
+        return self.unmistakable(moment).isoformat(" ", "auto" if moment.second or moment.microsecond else "minutes")
+
+    def unmistakable(self, moment: datetime) -> datetime:
+        """Returns a wall-clock time with its zone if the clock shows it twice, as in autumn, and otherwise naive."""
+        if self.zone:
+            local = moment.replace(tzinfo=ZoneInfo(self.zone))
+            if local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset():
+                return local
+        return moment.replace(tzinfo=None)

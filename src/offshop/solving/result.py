@@ -41,8 +41,13 @@ class Result:
     def optimal(self) -> bool:
         return self.value <= self.lower_bound * (1 + 1e-12 * (self.objective == "tardiness"))
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What reading the shop passed over."""
+        return self.schedule.shop.warnings
+
     def figures(self) -> dict[str, Any]:
         """Everything but the schedule, ready for JSON."""
         values = "objective makespan tardiness late_jobs lower_bound optimal"
-        names = f"{values} method policy stages iterations seconds interrupted"
+        names = f"{values} method policy stages iterations seconds interrupted warnings"
         return {"shop": self.schedule.shop.name} | {name: getattr(self, name) for name in names.split()}

@@ -103,12 +103,12 @@ def solve(
 def _read(source: Any, initial: Any, reading: dict[str, Any]) -> tuple[Shop, Schedule | None]:
     if isinstance(source, Shop) and initial is None and not reading:
         return source, None
-    from offshop.formats import feasible_plan, read
+    from offshop.formats import feasible_plan, read_for_plan
 
-    shop = read(source, **reading)
+    shop, spelling = read_for_plan(source, initial, **reading)
     if initial is None:
         return shop, None
-    schedule = feasible_plan(shop, initial, **reading)
+    schedule = feasible_plan(shop, initial, **spelling)
     return schedule.shop, schedule
 
 

@@ -1,8 +1,8 @@
 """A table's column. Each distinct text is converted once, and each fault is reported with its row."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -30,6 +30,11 @@ def tidy(cell: str) -> str:
     return cell if stripped == cell else stripped  # an unchanged cell keeps its type
 
 
+def loosely(name: str) -> str:
+    """Returns a name without its case, spaces and final full stop."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
 @dataclass(eq=False)
 class Column:
     sheet: Sheet
@@ -45,6 +50,10 @@ class Column:
 
     def text(self, row: int) -> str:
         return self.texts[self.codes[row]]
+
+    def quietly(self) -> "Column":
+        """Returns a copy whose faults go unreported."""
+        return replace(self, faults=Faults())
 
     def fault(self, row: int, fault: str) -> None:
         self.faults.add(self.place(row), fault)
@@ -64,16 +73,26 @@ class Column:
             self.refuse(self.codes == self.texts.index(""), "is empty")
         return [self.texts[code] for code in self.codes.tolist()]
 
-    def warn_of_lookalikes(self) -> None:
-        """`Steel` beside `steel` is more likely a slip than another family, and would lose its setups."""
+    def lookalikes(self) -> Iterator[tuple[str, str]]:
+        """Yields pairs such as `Steel` and `steel`, which are more likely a slip than two names."""
         first: dict[str, str] = {}
-        pairs = []
         for text in self.texts:
-            plain = "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
-            if first.setdefault(plain, text) != text:
-                pairs.append(f"{shown(first[plain])} and {shown(text)}")
-        if pairs:
+            if (earlier := first.setdefault(loosely(text), text)) != text:
+                yield earlier, text
+
+    def warn_of_lookalikes(self) -> None:
+        if pairs := [f"{shown(earlier)} and {shown(text)}" for earlier, text in self.lookalikes()]:
             warn(f"{self.sheet.place}, column {self.header}", f"taken as different names: {listing(pairs)}")
+
+    def refuse_lookalikes(self, listed: Container[str], things: str, table: str) -> None:
+        """Refuses lookalikes, unless both are among those that another table lists."""
+        others = {text: earlier for earlier, text in self.lookalikes() if earlier not in listed or text not in listed}
+        self.refuse_texts({text: two_spellings(earlier, things, table) for text, earlier in others.items()})
+
+    def refuse_texts(self, reasons: dict[str, str]) -> None:
+        if reasons:
+            wrong = np.array([text in reasons for text in self.texts])
+            self.refuse(wrong[self.codes], lambda code: reasons[self.texts[code]])
 
     def convert(self, parse: Callable[[str], Value], blank: Value, required: bool) -> list[Value]:
         """A value for each of `texts`; `blank` where the cell is empty or faulty."""
@@ -91,6 +110,11 @@ class Column:
         if reasons:
             self.refuse(np.isin(self.codes, list(reasons)), reasons.__getitem__)
         return values
+
+
+def two_spellings(other: str, things: str, table: str) -> str:
+    """Words the fault of a name that is nearly another."""
+    return f"is nearly {shown(other)}; spell them alike or, if they are two {things}, list both in the {table} table"
 
 
 def distinct(cells: Sequence[str], from_csv: bool) -> tuple[list[str], Ints]:

@@ -1,11 +1,15 @@
 """Collects a source's faults, so that the user can mend them all in one go."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from offshop.shop import InputError
 
 MOST_LISTED = 25
+_collected: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
 
 @dataclass
@@ -29,4 +33,19 @@ class Faults:
 
 
 def warn(place: str, remark: str) -> None:
-    warnings.warn(f"{place}: {remark}", stacklevel=2)
+    """Points out something that cannot change the plan."""
+    message = f"{place}: {remark}"
+    if (collected := _collected.get()) is not None:
+        collected.append(message)
+    warnings.warn(message, stacklevel=2)
+
+
+@contextmanager
+def collecting_warnings() -> Iterator[list[str]]:
+    """Keeps the warnings that the block gives, besides giving them."""
+    collected: list[str] = []
+    token = _collected.set(collected)
+    try:
+        yield collected
+    finally:
+        _collected.reset(token)

@@ -96,15 +96,20 @@ def moments(column: Column, required: bool = True) -> Moments:
     return moments_together({column: required})[0]
 
 
-def moments_together(required: Mapping[Column, bool], near: datetime | None = None) -> list[Moments]:
-    """Reads columns under one order of day, month and year, which any of them may show."""
+def moments_together(
+    required: Mapping[Column, bool], near: datetime | None = None, undashed: bool = True
+) -> list[Moments]:
+    """Reads columns under one order of day, month and year, which any of them may show.
+
+    Without `undashed`, 20270315 is a plain number.
+    """
     order = settled_order(list(required), near)
-    return [moments_in_order(column, needed, order) for column, needed in required.items()]
+    return [moments_in_order(column, needed, order, undashed) for column, needed in required.items()]
 
 
-def moments_in_order(column: Column, required: bool, order: str | None) -> Moments:
+def moments_in_order(column: Column, required: bool, order: str | None, undashed: bool = True) -> Moments:
     mark, unit, zone = decimal_mark(column), header_unit(column.header)[1] or GRAINS, column.spelling.zone
-    dashed = _undashed_dates(column)
+    dashed = _undashed_dates(column) if undashed else {}
     cells = column.convert(
         lambda text: moment(dashed.get(text, text), order, mark, unit, zone), (BLANK, PLAIN, BLANK), required
     )

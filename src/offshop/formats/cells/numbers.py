@@ -3,20 +3,23 @@
 Times are counted in grains, GRAINS to the user's unit. Where that unit is a minute, a grain is a microsecond.
 """
 
+import math
 import re
 from collections.abc import Callable
 from fractions import Fraction
+from typing import TypeVar
 
 import numpy as np
 
 from offshop.formats.cells.column import CellError, Column
 from offshop.formats.cells.sheet import StoredNumber
 from offshop.formats.cells.spelling import DECIMAL_MARKS
-from offshop.support.arrays import Floats, Ints
+from offshop.support.arrays import Bools, Floats, Ints
 from offshop.support.limits import MAX_TICKS
 
 GRAINS = MINUTE = 60_000_000
 SECOND, HOUR, DAY = MINUTE // 60, 60 * MINUTE, 1440 * MINUTE
+MILLISECOND = SECOND // 1000  # the finest time that a spreadsheet keeps
 BLANK = int(np.iinfo(np.int64).min)  # an empty or faulty cell
 UNITS = {
     word: unit
@@ -40,6 +43,8 @@ NUMBER = {
 }
 HOURS_MINUTES = re.compile(r"(?:(\d{1,6}) ?d(?:ays?)?,? )?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:[.,]\d{1,9})?))?(?: ?h)?")
 AMOUNT = re.compile(r"([\d.,]+) ?([a-z]*)\.?,? ?")
+DAYS = re.compile(r"[1-9][\d.,]* ?d(?:ays?)?(?![a-su-z])", re.IGNORECASE)
+Grains = TypeVar("Grains", int, Ints)
 
 
 def header_unit(header: str) -> tuple[str, int | None]:
@@ -92,42 +97,62 @@ def decimal_mark(column: Column) -> str | None:
     return evident.pop() if len(evident) == 1 else None
 
 
-def grains(value: Fraction | int, unit: int = GRAINS) -> int:
+def to_the_second(time: Grains) -> Grains:
+    """Rounds up to the second a time that is finer than milliseconds."""
+    return time + (time % MILLISECOND != 0) * (-time % SECOND)
+
+
+def grains(value: Fraction | int, unit: int = GRAINS, rounded: bool = False) -> int:
+    """Converts a number of units. With `rounded`, what is finer than milliseconds goes up to the second."""
     exact: Fraction | int = value * unit
     if not -MAX_TICKS * GRAINS <= exact <= MAX_TICKS * GRAINS:
         raise CellError(f"is beyond the limit of {MAX_TICKS:,}")
     if isinstance(exact, int):
-        return exact
+        return to_the_second(exact) if rounded else exact
     # Spreadsheets compute 0.1 + 0.2 and 1/3 to fifteen digits, and mean the round value.
     for coarse in (round(exact, -3), round(exact)):
         if abs(exact - coarse) * 10**14 <= abs(exact):
-            return int(coarse)
+            return to_the_second(int(coarse)) if rounded else int(coarse)
+    if rounded:
+        return math.ceil(exact / SECOND) * SECOND
     raise CellError("has too many decimals to be scheduled exactly; round it to six or fewer")
 
 
-def duration(text: str, mark: str | None, unit: int = GRAINS) -> int:
-    """In grains, from 90, 1.5h, 1h 30m, 1h30, 01:30 or PT1H30M. `unit` is that of a bare number."""
+def duration(text: str, mark: str | None, unit: int | None = None, rounded: bool = False) -> int:
+    """Returns grains, from 90, 1.5h, 1h 30m, 1h30, 01:30 or PT1H30M. `unit` is the header's."""
     if text.startswith(("-", "\u2212")) and re.search("[1-9]", text):
         raise CellError("is negative")
     if is_number(text):
-        return grains(number(text, mark), unit)
+        return grains(number(text, mark), unit or GRAINS, rounded)
     text = text.lower()
     if clock := HOURS_MINUTES.fullmatch(text):
         days, hours, minutes, seconds = (Fraction(part.replace(",", ".")) for part in clock.groups("0"))
-        return grains((days * 24 + hours) * 60 + minutes + seconds / 60)
+        length = (days * 24 + hours) * 60 + minutes + seconds / 60
+        if unit not in (None, HOUR) and re.fullmatch(r"\d+:\d\d", text):
+            if unit != MINUTE:
+                raise CellError("could be hours and minutes, or minutes and seconds; write it like 1h 30m")
+            length /= 60
+        return grains(length, GRAINS, rounded)
     if re.fullmatch(r"p(\d+d)?(t[\d.hms]+)?", text):
         text = text[1:].replace("t", "")
     text = re.sub(r"(?<=h) ?([0-5]\d)$", r"\1m", text)
     amounts = AMOUNT.findall(text[:60])
     if not amounts or AMOUNT.sub("", text[:61]) or any(word not in UNITS for _, word in amounts):
         raise CellError("is not a duration such as 90, 1.5h or 01:30")
-    return grains(sum(number(amount, mark) * UNITS[word] for amount, word in amounts), 1)
+    return grains(sum(number(amount, mark) * UNITS[word] for amount, word in amounts), 1, rounded)
 
 
-def durations(column: Column, required: bool = True) -> Ints:
+def durations(column: Column, required: bool = True, rounded: bool = False) -> Ints:
     """Each row's duration in grains, or BLANK."""
-    mark, unit = decimal_mark(column), header_unit(column.header)[1] or GRAINS
-    return by_row(column, lambda text: duration(text, mark, unit), required)
+    mark, unit = decimal_mark(column), header_unit(column.header)[1]
+    return by_row(column, lambda text: duration(text, mark, unit, rounded), required)
+
+
+def in_days(column: Column) -> Bools:
+    """Marks the rows whose duration counts days, by its own word or by the header's."""
+    bare_days = header_unit(column.header)[1] == DAY
+    marks = [DAYS.search(text) or (bare_days and is_number(text) and re.search("[1-9]", text)) for text in column.texts]
+    return np.array(list(map(bool, marks)))[column.codes]
 
 
 def numbers(column: Column, required: bool = True) -> Floats:

@@ -1,64 +1,45 @@
-"""Finds a sheet's header, and its columns under whatever names they go by."""
+"""A sheet's rows below its header, as columns under our names for them."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from offshop.formats.cells.column import Column, distinct, tidy
+from offshop.formats.cells.column import Column, distinct
 from offshop.formats.cells.faults import Faults, warn
-from offshop.formats.cells.numbers import header_unit
-from offshop.formats.cells.sheet import OPENING_ROWS, Sheet
-from offshop.formats.cells.spelling import Spelling
+from offshop.formats.cells.headers import Header, Layout, find_header, key
+from offshop.formats.cells.sheet import UNCOMPUTED, Sheet
+from offshop.formats.cells.spelling import IGNORE, Spelling
 from offshop.formats.text import listing, shown
 
+__all__ = ["Layout", "Table", "find_table", "key"]
 
-def key(name: str) -> str:
-    """What is left of a name without its case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", tidy(name).casefold())
-
-
-@dataclass(frozen=True)
-class Layout:
-    """A table's columns, each with its other names separated by commas."""
-
-    required: Mapping[str, str]
-    optional: Mapping[str, str] = field(default_factory=dict)
-
-    @cached_property
-    def names(self) -> list[str]:
-        return [*self.required, *self.optional]
-
-    @cached_property
-    def _meanings(self) -> dict[str, str]:
-        others = {**self.required, **self.optional}
-        return {key(word): name for name in others for word in (name, *others[name].split(",")) if word}
-
-    def claims(self, header: Sequence[str], columns: Mapping[str, str] | None) -> dict[str, list[int]]:
-        """For each name, the cells with the best claim to it: the user's word, then ours, then another."""
-        told = {key(theirs): self._meanings.get(key(ours)) for theirs, ours in (columns or {}).items()}
-        ranked: dict[str, dict[int, list[int]]] = {}
-        for at, cell in enumerate(header[:1000]):
-            whole, bare = key(cell), key(header_unit(cell[:100])[0])
-            if name := told.get(whole) or self._meanings.get(whole) or self._meanings.get(bare):
-                rank = 0 if told.get(whole) else 1 if key(name) in (whole, bare) else 2
-                ranked.setdefault(name, {}).setdefault(rank, []).append(at)
-        return {name: cells[min(cells)] for name, cells in ranked.items()}
+FAILED_FORMULA = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)|Err:5\d\d")
+TOTAL = re.compile(r"\b((sub|grand)[- ]?)?(totals?|sum|(gesamt|zwischen)?summe|gesamt|totaal|totale)\b", re.IGNORECASE)
+NAMING_COLUMNS = ("job", "step", "machine", "day", "from", "to")  # a row of totals leaves them empty
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     """An optional column that the sheet lacks is here too, empty."""
 
     place: str
+    layout: Layout
     columns: dict[str, Column]
+    present: frozenset[str]  # the names that the sheet has a column for
     rows: int
-    unused: list[str]
+    unused: list[str]  # headers, without those that the user said to ignore
+    read_others: Callable[[], list[Column]]
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[name]
+
+    @cached_property
+    def others(self) -> list[Column]:
+        """The unused columns that hold anything."""
+        return [column for column in self.read_others() if any(column.texts)]
 
     def warn_of_unused(self) -> None:
         if self.unused:
@@ -66,67 +47,89 @@ class Table:
 
 
 def find_table(sheet: Sheet, layout: Layout, spelling: Spelling, faults: Faults) -> Table | None:
-    """None, after reporting why, where the required columns cannot be found."""
-    filled = [at for at, row in enumerate(sheet.rows) if "".join(row).strip()]
-    if not filled:
+    """Returns None, after reporting why, where the layout's columns cannot be found or read."""
+    if (header := find_header(sheet, layout, spelling.columns)) is None:
         faults.add(f"{sheet.place}, row 1", f"the table is empty; it needs {', '.join(layout.required)}")
         return None
-
-    def likeness(at: int) -> tuple[int, int]:
-        return len(layout.claims(sheet.rows[at], spelling.columns)), sum(map(bool, sheet.rows[at]))
-
-    top = max(filled[:OPENING_ROWS], key=likeness)
-    header = [" ".join(cell.split()) for cell in sheet.rows[top]]
-    claims = layout.claims(header, spelling.columns)
-    if problems := _header_faults(header, claims, layout):
+    if problems := _header_faults(header, layout):
         for problem in problems:
-            faults.add(f"{sheet.place}, row {top + sheet.first_row}", problem)
+            faults.add(f"{sheet.place}, row {header.row_number}", problem)
         return None
+    places = {name: cells[0] for name, cells in header.claims.items()}
+    row_numbers, rows = _body(sheet, header, [places[name] for name in NAMING_COLUMNS if name in places], faults)
+    numbers = np.array(row_numbers, np.int64)
 
-    body = [at for at in filled if at > top and not _is_aside(sheet.rows[at], sheet.rows[top])]
-    numbers = np.array(body, np.int64) + sheet.first_row
-    rows = [sheet.rows[at] for at in body]
-    if sheet.separator:
-        _refuse_overflow(sheet, header, body, faults)
-
-    def column(name: str) -> Column:
-        if name not in claims:
-            return Column(sheet, name, numbers, spelling, faults, [""], np.zeros(len(rows), np.int64))
-        at = claims[name][0]
+    def column_at(at: int) -> Column:
         cells = [row[at] if at < len(row) else "" for row in rows]
-        return Column(sheet, header[at], numbers, spelling, faults, *distinct(cells, bool(sheet.separator)))
+        title = header.cells[at] if at < len(header.cells) else ""
+        return Column(sheet, title, numbers, spelling, faults, *distinct(cells, bool(sheet.separator)))
 
-    used = {cells[0] for cells in claims.values()}
-    unused = [cell for at, cell in enumerate(header) if cell and at not in used]
-    return Table(sheet.place, {name: column(name) for name in layout.names}, len(rows), unused)
+    def empty_column(name: str) -> Column:
+        return Column(sheet, name, numbers, spelling, faults, [""], np.zeros(len(rows), np.int64))
+
+    columns = {name: column_at(places[name]) if name in places else empty_column(name) for name in layout.names}
+    if sum(map(_refuse_failed_formulas, columns.values())):
+        return None
+    others = [
+        at
+        for at, cell in enumerate(header.cells)
+        if at not in places.values() and layout.told(cell, spelling.columns) != IGNORE
+    ]
+    unused = [header.cells[at] for at in others if header.cells[at]]
+    return Table(sheet.place, layout, columns, frozenset(places), len(rows), unused, lambda: [*map(column_at, others)])
 
 
-def _header_faults(header: list[str], claims: dict[str, list[int]], layout: Layout) -> list[str]:
+def _header_faults(header: Header, layout: Layout) -> list[str]:
+    titles = header.cells
     problems = [
-        f"{' and '.join(shown(header[at]) for at in cells)} could each be the {name} column; "
-        f'rename one, or choose with --column "{header[cells[0]]}={name}"'
-        for name, cells in claims.items()
+        f"{' and '.join(shown(titles[at]) for at in cells)} could each be the {name} column; "
+        f'rename one, or choose with --column "{titles[cells[0]]}={name}"'
+        for name, cells in header.claims.items()
         if len(cells) > 1
     ]
-    if missing := [name for name in layout.required if name not in claims]:
+    if missing := [name for name in layout.required if name not in header.claims]:
         problems.append(
-            f"no column for {', '.join(missing)} among {listing([shown(cell) for cell in header if cell])}; "
+            f"no column for {', '.join(missing)} among {listing([shown(cell) for cell in titles if cell])}; "
             f'say which it is with --column "YOUR HEADER={missing[0]}"'
         )
     return problems
 
 
+def _body(sheet: Sheet, header: Header, naming: list[int], faults: Faults) -> tuple[list[int], list[Sequence[str]]]:
+    """Returns the numbers and the cells of the rows that hold data."""
+    numbers, rows, width = [], [], len(header.row)
+    for number, row in sheet.filled_rows():
+        if number <= header.row_number or _is_aside(row, header.row) or _is_total(row, naming):
+            continue
+        numbers.append(number)
+        rows.append(row)
+        if sheet.separator and len(row) > width and "".join(row[width:]).strip():  # 2,5 would be read as 2
+            faults.add(
+                f"{sheet.place}, row {number}",
+                f"{len(row)} cells under {width} headers; a cell that holds {sheet.separator!r} needs quotes",
+            )
+    return numbers, rows
+
+
 def _is_aside(row: Sequence[str], header: Sequence[str]) -> bool:
-    """A comment, or the header again at the top of a printed page."""
+    """Recognises a comment, or the header again at the top of a printed page."""
     return row == header or (len(header) > 1 and row[0].startswith("# ") and not any(row[1:]))
 
 
-def _refuse_overflow(sheet: Sheet, header: list[str], body: list[int], faults: Faults) -> None:
-    """An unquoted 2,5 would otherwise be read as 2."""
-    width = len(header)
-    for at in body:
-        if len(row := sheet.rows[at]) > width and "".join(row[width:]).strip():
-            faults.add(
-                f"{sheet.place}, row {at + sheet.first_row}",
-                f"{len(row)} cells under {width} headers; a cell that holds {sheet.separator!r} needs quotes",
-            )
+def _is_total(row: Sequence[str], naming: list[int]) -> bool:
+    """Recognises a row that is labelled as a total and names nothing else."""
+    names = [row[at] for at in naming if at < len(row) and row[at].strip()]
+    if len(names) > 1 or len(naming) < 2:
+        return False
+    return any(TOTAL.search(cell) for cell in names or row)
+
+
+def _refuse_failed_formulas(column: Column) -> bool:
+    failed = [code for code, text in enumerate(column.texts) if text == UNCOMPUTED or FAILED_FORMULA.fullmatch(text)]
+    for code in failed:
+        rows = np.flatnonzero(column.codes == code)
+        fault = f"{shown(column.texts[code])} is a formula's error; mend the formula, or empty the cell"
+        if column.texts[code] == UNCOMPUTED:
+            fault = "the formula has no stored value; open the workbook in a spreadsheet, recalculate and save it"
+        column.faults.add(column.place(rows[0]), fault, len(rows))
+    return bool(failed)

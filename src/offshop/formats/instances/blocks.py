@@ -57,17 +57,25 @@ class Block:
 
     @cached_property
     def rows(self) -> list[Floats]:
-        rows, numbers = [], 0
-        for row, text in enumerate(self.texts):
-            numbers += text.count(" ") + text.count("\t") if len(text) > 10**6 else 0
-            if numbers > MAX_NUMBERS:
-                raise self.misfit(row, f"more than {MAX_NUMBERS:,} numbers")
-            try:
-                rows.append(np.array(text.split(), np.float64))
-            except ValueError:
-                word = next(word for word in text.split() if not NUMBER.fullmatch(word))
-                raise self.misfit(row, f"{shown(word)} is not a number") from None
-        return rows
+        return [self.numbers(row) for row in range(len(self.texts))]
+
+    @cached_property
+    def count(self) -> int:
+        """How many numbers the rows hold, found without parsing them."""
+        filled = (np.frombuffer(f" {text}".encode(), np.uint8) > ord(" ") for text in _joined(self.texts))
+        return sum(int(np.count_nonzero(marks[1:] > marks[:-1])) for marks in filled)
+
+    def numbers(self, row: int) -> Floats:
+        words = self.texts[row].split()
+        try:
+            return np.array(words, np.float64)
+        except ValueError:
+            word = next(word for word in words if not NUMBER.fullmatch(word))
+            raise self.misfit(row, f"{shown(word)} is not a number") from None
+
+
+def _joined(texts: list[str], at_once: int = 10_000) -> Iterator[str]:
+    return (" ".join(texts[first : first + at_once]) for first in range(0, len(texts), at_once))
 
 
 def blocks(path: Path, text: str) -> Iterator[Block]:
@@ -108,5 +116,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 def _is_row(line: str) -> bool:
     """A row with a damaged number is still a row, so that the damage can be named."""
+    if NUMBER.match(line):
+        return True
     words = line[:80].split()
-    return bool(NUMBER.match(line)) or 2 * sum(bool(NUMBER.fullmatch(word)) for word in words) > len(words)
+    return 2 * sum(bool(NUMBER.fullmatch(word)) for word in words) > len(words)

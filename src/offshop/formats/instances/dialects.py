@@ -1,13 +1,15 @@
 """The three layouts of instance text, and how a block's layout is recognised."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
-from offshop.formats.instances.blocks import Block, misfit_at
+from offshop.formats.instances.blocks import MAX_NUMBERS, NUMBER, Block, misfit_at
 from offshop.formats.instances.routes import Route, routes_shop
 from offshop.shop import InputError, Shop
 from offshop.support.arrays import Floats
+from offshop.support.limits import MAX_OPERATIONS
 
 
 def _jsp(block: Block, name: str) -> Shop:
@@ -89,9 +91,14 @@ DIALECTS = {"fjs": _fjs, "taillard": _taillard, "jsp": _jsp}
 
 
 def block_shop(block: Block, format: str | None, name: str) -> Shop:
-    if format := format or {3: "fjs", 6: "taillard"}.get(len(block.header)):
+    if block.count > MAX_NUMBERS:
+        raise block.misfit(-1, f"more than {MAX_NUMBERS:,} numbers")
+    format = format or {3: "fjs", 6: "taillard"}.get(len(block.header))
+    likeliest = format or _likeliest(block)
+    if block.count > 2 * MAX_OPERATIONS and _operations(block, likeliest) > MAX_OPERATIONS:
+        raise block.misfit(-1, f"more than {MAX_OPERATIONS:,} operations")
+    if format:
         return DIALECTS[format](block, name)
-    likeliest = max(DIALECTS, key=lambda dialect: _likeness(block, dialect))
     shops, errors = {}, {}
     for dialect, parse in DIALECTS.items():
         try:
@@ -106,10 +113,22 @@ def block_shop(block: Block, format: str | None, name: str) -> Shop:
     return shops.popitem()[1]
 
 
+def _operations(block: Block, dialect: str) -> float:
+    """Counts the operations without parsing the rows."""
+    if dialect == "fjs":
+        return sum(float(match[0]) for text in block.texts[: block.jobs] if (match := NUMBER.match(text)))
+    return block.count // 2 - sum(text.endswith("-1") for text in block.texts)
+
+
+def _likeliest(block: Block) -> str:
+    opening = replace(block, texts=block.texts[:5])
+    return max(DIALECTS, key=lambda dialect: _likeness(opening, dialect))
+
+
 def _likeness(block: Block, dialect: str) -> float:
     """How much the first rows look like a dialect. It decides whose fault is reported when none fits."""
     score = 0.0
-    for row, numbers in enumerate(block.rows[:5]):
+    for row, numbers in enumerate(block.rows):
         with suppress(InputError):
             if dialect == "taillard":
                 score += len(numbers) == block.machines

@@ -1,41 +1,49 @@
 """Reads all of a plant's tables, and puts the shop together if none has a fault."""
 
-from datetime import datetime
 from typing import Any
 
 import numpy as np
 
 from offshop.formats.cells.faults import Faults
-from offshop.formats.cells.numbers import GRAINS
 from offshop.formats.cells.sheet import Sheets
-from offshop.formats.cells.spelling import Spelling
 from offshop.formats.names import places_by_name
-from offshop.formats.plant.calendars import read_calendars
+from offshop.formats.plant.calendars import read_calendars, refuse_days_on_shifts
 from offshop.formats.plant.jobs import Facts, read_job_facts
-from offshop.formats.plant.machines import read_machines
-from offshop.formats.plant.operations import Operation, read_routes
-from offshop.formats.plant.setups import read_changeovers, setup_tables
+from offshop.formats.plant.machines import read_machines, refuse_columns_of_machines
+from offshop.formats.plant.operations import Operation, fill_in_jobs, read_routes
+from offshop.formats.plant.settings import Settings
+from offshop.formats.plant.setups import ANY, read_changeovers, refuse_uncovered_families, setup_tables
 from offshop.formats.plant.sources import plant_tables
 from offshop.formats.plant.timeline import read_timeline
 from offshop.formats.ticks import converted_calendar
-from offshop.shop import NO_DUE, NO_FAMILY, Clock, Labels, Shop
+from offshop.shop import NO_DUE, NO_FAMILY, Labels, Shop
 
 
-def read_plant(name: str, place: str, sheets: Sheets, start: datetime | None, spelling: Spelling) -> Shop:
+def read_plant(name: str, place: str, sheets: Sheets, settings: Settings) -> Shop:
     faults = Faults()
-    tables = plant_tables(place, sheets, spelling, faults)
-    timeline = read_timeline(place, tables, start, faults)
+    tables = plant_tables(place, sheets, settings.spelling, faults)
+    if "operations" in tables:
+        fill_in_jobs(tables["operations"])
+    timeline = read_timeline(place, tables, settings, faults)
     machines = read_machines(tables.get("machines"), tables.get("operations"))
     facts = read_job_facts(tables, timeline)
     calendars, idle = read_calendars(tables, machines, timeline)
     routes = read_routes(tables["operations"], machines, idle, timeline) if "operations" in tables else {}
     changeovers = read_changeovers(tables["setups"], machines, timeline) if "setups" in tables else {}
+    operations = [operation for route in routes.values() for operation in route]
+    if changeovers and operations:
+        refuse_uncovered_families(tables["operations"], operations, changeovers, machines)
+    for kind, table in tables.items():
+        refuse_columns_of_machines(table, machines)
+        if kind in ("operations", "setups"):
+            refuse_days_on_shifts(table["duration"], table["machine"], machines, calendars)
     tick = timeline.tick()
     faults.raise_if_any()
+    for table in tables.values():
+        table.warn_of_unused()
 
     stations = tuple(machines.stations())
-    operations = [operation for route in routes.values() for operation in route]
-    named = dict.fromkeys(operation.family for operation in operations if operation.family)
+    named = dict.fromkeys(operation.family for operation in operations if operation.family not in ("", ANY))
     families = {family: number for number, family in enumerate(named)}
     fields = _job_fields(list(routes), facts, tick)
     if changeovers:
@@ -55,7 +63,7 @@ def read_plant(name: str, place: str, sheets: Sheets, start: datetime | None, sp
             tuple(map(str, stations)),
             tuple(map(str, families)),
         ),
-        clock=Clock(GRAINS // tick, timeline.origin),
+        clock=timeline.clock(tick),
         **fields,
     )
 

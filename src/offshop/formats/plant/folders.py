@@ -11,12 +11,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from offshop.formats.cells.table import key
-from offshop.formats.plant.sources import KINDS, SUFFIXES, folder_sheets
+from offshop.formats.plant.sources import KINDS, SUFFIXES, folder_files
 from offshop.shop import InputError
 from offshop.support.files import PathLike, real_path, replacing, replacing_together, require_writable
 
 CHECKSUMS = ".offshop-checksums.json"
-RESERVED = {name: name for name in ("settings", "operators", "pins")}
+RESERVED = {name: name for name in ("operators", "pins")}
 
 
 def table_kind(name: str) -> str | None:
@@ -34,7 +34,7 @@ def require_no_table(target: Path, read_folders: list[Path]) -> None:
         is_read = any(map(file.parent.samefile, read_folders))
         if not (kind := table_kind(file.stem)) and not is_read:
             continue
-        others = [name for name in folder_sheets(file.parent) if name != file.name]
+        others = [other.name for other in folder_files(file.parent) if other.name != file.name]
         has_operations = any(table_kind(Path(name).stem) == "operations" for name in others)
         if kind and (is_read or has_operations):
             raise InputError(
@@ -71,8 +71,7 @@ def replacing_tables(folder: PathLike) -> Iterator[None]:
 
 
 def _tables(folder: Path) -> list[Path]:
-    names = folder_sheets(folder) if folder.is_dir() else ()
-    return [folder / name for name in names if table_kind(Path(name).stem)]
+    return [file for file in folder_files(folder) if table_kind(file.stem)] if folder.is_dir() else []
 
 
 def _require_unchanged(folder: Path, files: Iterable[Path], inputs: Iterable[object] = ()) -> None:

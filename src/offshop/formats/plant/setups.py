@@ -1,18 +1,24 @@
 """Changeover times between families."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from offshop.formats.cells.faults import warn
 from offshop.formats.cells.numbers import BLANK
 from offshop.formats.cells.table import Table
 from offshop.formats.plant.machines import Machines
+from offshop.formats.plant.operations import Operation
 from offshop.formats.plant.timeline import Timeline
-from offshop.formats.text import listing
+from offshop.formats.text import listing, shown
 from offshop.shop import InputError
 from offshop.support.arrays import Ints
 from offshop.support.limits import MAX_SETUP_CELLS
 
-Changeovers = dict[str, dict[tuple[str, str], int]]  # grains, by machine, group or "", then by from and to
+ANY = "*"  # in from or to, any other family; as an operation's family, one that needs no changeover
+UNSET = -1
+Pairs = dict[tuple[str, str], int]  # grains, by from and to
+Changeovers = dict[str, Pairs]  # by machine, group or ""
 
 
 def read_changeovers(table: Table, machines: Machines, timeline: Timeline) -> Changeovers:
@@ -20,40 +26,97 @@ def read_changeovers(table: Table, machines: Machines, timeline: Timeline) -> Ch
     pairs = zip(table["from"].names(), table["to"].names(), strict=True)
     lengths = timeline.lengths(table["duration"]).tolist()
     for row, (scope, pair, length) in enumerate(zip(machines.scopes(table["machine"]), pairs, lengths, strict=True)):
-        if length != BLANK and changeovers.setdefault(scope, {}).setdefault(pair, length) != length:
-            table["duration"].fault(row, f"an earlier row gives another setup from {pair[0]} to {pair[1]}")
+        for name in machines.lists.get(scope, [scope]) if length != BLANK else ():
+            if changeovers.setdefault(name, {}).setdefault(pair, length) != length:
+                table["duration"].fault(row, f"an earlier row gives another setup from {pair[0]} to {pair[1]}")
     return changeovers
+
+
+def refuse_uncovered_families(
+    table: Table, operations: list[Operation], changeovers: Changeovers, machines: Machines
+) -> None:
+    """Refuses work that a machine's changeovers say nothing of, since the search would use it to skip them."""
+    column = table["family"]
+    named = {scope: {family for pair in pairs for family in pair} for scope, pairs in changeovers.items()}
+    column.refuse_lookalikes(set().union(*named.values()), "families", "setups")
+    first_rows: dict[str, dict[str, int]] = defaultdict(dict)  # by machine, then by family
+    for operation in operations:
+        for machine in operation.durations:
+            first_rows[machine].setdefault(operation.family, operation.row)
+    reported = set()
+    for machine, families in first_rows.items():
+        scopes = _scopes(machine, changeovers, machines)
+        # Rows for all machines do not concern one whose work has no families, such as a packing bench.
+        if not scopes or (scopes == ("",) and not any(families) and any(column.texts)):
+            continue
+        covered = set().union(*(named[scope] for scope in scopes))
+        for family, row in families.items():
+            if family == ANY or family in reported or (family and {family, ANY} & covered):
+                continue
+            reported.add(family)
+            if family:
+                fault = f"no changeover of {machine} names {shown(family)}; add its rows to setups, or one from * to *"
+            else:
+                fault = f"{machine} has changeovers, so its work needs a family; write * for work that needs none"
+            column.fault(row, fault)
 
 
 def setup_tables(
     place: str, changeovers: Changeovers, machines: Machines, families: dict[str, int]
 ) -> tuple[Ints, list[int]]:
-    """The distinct matrices, and which of them each station uses.
-
-    Pair by pair, a machine's rows override its group's, which override those for all machines.
-    """
+    """Returns the distinct matrices, and which of them each station uses."""
     named = dict.fromkeys(name for pairs in changeovers.values() for pair in pairs for name in pair)
-    if unused := [name for name in named if name not in families]:
+    if unused := [name for name in named if name not in families and name != ANY]:
         warn(place, f"families that no operation has: {listing(unused)}")
-    distinct: dict[frozenset[tuple[int, int, int]], int] = {}
+    distinct: dict[bytes, int] = {}
     by_scopes: dict[tuple[str, ...], int] = {}
     chosen = []
     for name in machines.stations():
-        groups = [group for group, members in machines.groups.items() if name in members]
-        scopes = tuple(scope for scope in ("", *groups, name) if scope in changeovers)
-        if scopes not in by_scopes:
-            pairs = {pair: length for scope in scopes for pair, length in changeovers[scope].items()}
-            cells = frozenset(
-                (families[before], families[after], length)
-                for (before, after), length in pairs.items()
-                if length and before in families and after in families
-            )
-            by_scopes[scopes] = distinct.setdefault(cells, len(distinct))
+        if (scopes := _scopes(name, changeovers, machines)) not in by_scopes:
+            _require_room(place, 1, families)
+            matrix = _machine_matrix(place, name, {scope: changeovers[scope] for scope in scopes}, families)
+            by_scopes[scopes] = distinct.setdefault(matrix.tobytes(), len(distinct))
+            _require_room(place, len(distinct), families)
         chosen.append(by_scopes[scopes])
-    if len(distinct) * len(families) ** 2 > MAX_SETUP_CELLS:
-        raise InputError(f"{place}: {len(distinct):,} setup tables of {len(families):,} families are too many")
-    matrices = np.zeros((len(distinct), len(families), len(families)), np.int64)
-    for matrix, cells in zip(matrices, distinct, strict=True):
-        for before, after, length in cells:
-            matrix[before, after] = length
-    return matrices, chosen
+    return np.frombuffer(b"".join(distinct), np.int64).reshape(len(distinct), len(families), len(families)), chosen
+
+
+def _require_room(place: str, tables: int, families: dict[str, int]) -> None:
+    if tables * len(families) ** 2 > MAX_SETUP_CELLS:
+        raise InputError(f"{place}: {tables:,} setup tables of {len(families):,} families are too many")
+
+
+def _scopes(machine: str, changeovers: Changeovers, machines: Machines) -> tuple[str, ...]:
+    groups = [group for group, members in machines.groups.items() if machine in members]
+    return tuple(scope for scope in dict.fromkeys(("", *groups, machine)) if scope in changeovers)
+
+
+def _machine_matrix(place: str, machine: str, changeovers: Changeovers, families: dict[str, int]) -> Ints:
+    """Lays the rows over each other, pair by pair: a machine's over its groups', and those over the general ones."""
+    matrix = np.full((len(families), len(families)), UNSET, np.int64)
+    groups = [pairs for scope, pairs in changeovers.items() if scope not in ("", machine)]
+    for level in ([changeovers.get(machine, {})], groups, [changeovers.get("", {})]):
+        for wildcards in range(3):  # a pair by name, then with one *, then with two
+            is_open = matrix == UNSET
+            for (before, after), length in (row for pairs in level for row in pairs.items()):
+                if (before, after).count(ANY) != wildcards or not {before, after} - {ANY} <= families.keys():
+                    continue
+                if not wildcards and matrix[families[before], families[after]] == UNSET:  # the usual row, quickly
+                    matrix[families[before], families[after]] = length
+                    continue
+                spans = [
+                    slice(None) if name == ANY else slice(families[name], families[name] + 1)
+                    for name in (before, after)
+                ]
+                if wildcards:
+                    np.fill_diagonal(is_open, False)
+                cells, applies = matrix[*spans], is_open[*spans]
+                if (clashes := np.argwhere(applies & (cells != UNSET) & (cells != length))).size:
+                    names = list(families)
+                    first, second = (names[(span.start or 0) + at] for span, at in zip(spans, clashes[0], strict=True))
+                    raise InputError(
+                        f"{place}: two rows give {machine} different changeovers from {first} to {second}; "
+                        "add a row for that machine and pair"
+                    )
+                cells[applies] = length
+    return np.maximum(matrix, 0)

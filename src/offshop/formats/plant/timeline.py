@@ -7,16 +7,31 @@ from datetime import datetime
 import numpy as np
 
 from offshop.formats.cells.column import Column
-from offshop.formats.cells.dates import as_datetime
 from offshop.formats.cells.faults import Faults
-from offshop.formats.cells.moments import Moments, moments, refuse_stray_numbers, warn_of_serials
-from offshop.formats.cells.numbers import BLANK, DAY, GRAINS, durations, header_unit
+from offshop.formats.cells.moments import (
+    FAR_AHEAD,
+    Moments,
+    moments_in_order,
+    refuse_mixed_offsets,
+    refuse_stray_numbers,
+    seem_serials,
+    settled_order,
+)
+from offshop.formats.cells.numbers import BLANK, GRAINS, durations, header_unit, to_the_second
+from offshop.formats.cells.sheet import DayOrMidnight
 from offshop.formats.cells.table import Table
-from offshop.support.arrays import Ints
+from offshop.formats.plant.settings import Settings
+from offshop.formats.values import Start, parse_start, rough_start
+from offshop.shop import Clock
+from offshop.support.arrays import Bools, Ints
 from offshop.support.limits import MAX_TICKS
 
 MOMENT_COLUMNS = {"operations": ("release", "due"), "jobs": ("release", "due"), "downtime": ("start", "end")}
-NEVER = 5000 * 365 * DAY  # planning systems write 9999-12-31 for never
+NEVER = FAR_AHEAD
+NEEDS_START = (
+    'with dates or shifts, say when the plan begins: pass --start "2027-03-01 06:00" or --start now, '
+    "or add a settings table with the columns name and value, and a row for start"
+)
 
 
 @dataclass
@@ -24,6 +39,8 @@ class Timeline:
     """Gives out grains after the origin, and remembers them so as to choose the tick."""
 
     origin: datetime | None
+    zone: str | None
+    offset: int | None  # from UTC, that all times share where there is no zone
     found: dict[Column, Moments]
     measured: list[tuple[Column, Ints, int]] = field(default_factory=list)  # with the most ticks allowed
 
@@ -32,16 +49,23 @@ class Timeline:
         return values
 
     def lengths(self, column: Column) -> Ints:
-        return self.note(column, durations(column))
+        return self.note(column, durations(column, rounded=self.origin is not None))
 
     def moments(self, column: Column, whole_days: bool = False) -> Ints:
-        return self.found[column].since(self.origin, whole_days)
+        if whole_days:
+            column.refuse(
+                np.array([isinstance(text, DayOrMidnight) for text in column.texts])[column.codes],
+                "could be that day or its first moment, which this kind of file does not tell; save it as .xlsx",
+            )
+        values = self.found[column].since(self.origin, whole_days)
+        return values if self.origin is None else np.where(values == BLANK, BLANK, to_the_second(values))
 
-    def is_never(self, grains: int) -> bool:
-        return self.origin is not None and grains >= NEVER
+    def never(self, column: Column) -> Bools:
+        """Marks the rows that hold the likes of 9999-12-31."""
+        return self.found[column].dated & (self.found[column].values >= NEVER)
 
     def tick(self) -> int:
-        """In grains."""
+        """Returns the length of a tick in grains."""
         tick = math.gcd(GRAINS, *(int(np.gcd.reduce(values)) for _, values, _ in self.measured))
         for column, values, most in self.measured:
             column.refuse(
@@ -50,40 +74,42 @@ class Timeline:
             )
         return tick
 
+    def clock(self, tick: int) -> Clock:
+        return Start(self.origin, self.offset).clock(GRAINS // tick, self.zone)
 
-def read_timeline(place: str, tables: dict[str, Table], start: datetime | None, faults: Faults) -> Timeline:
-    all_read = not faults.count  # otherwise the releases may be in a table that could not be read
-    found = {
-        (kind, name): moments(tables[kind][name], required=kind == "downtime")
-        for kind, names in MOMENT_COLUMNS.items()
-        if kind in tables
-        for name in names
+
+def read_timeline(place: str, tables: dict[str, Table], settings: Settings, faults: Faults) -> Timeline:
+    spelling = settings.spelling
+    planned = settings.plan_start(spelling) if settings.yields_to_plan else None
+    columns = {
+        tables[kind][name]: (kind, name) for kind in MOMENT_COLUMNS if kind in tables for name in MOMENT_COLUMNS[kind]
     }
-    dated = "shifts" in tables or any(column.dated.any() for column in found.values())
-    releases = [
-        column.values[column.dated].min()
-        for (_, name), column in found.items()
-        if name == "release" and column.dated.any()
-    ]
-    if start is None and releases:
-        start = as_datetime(min(releases))
-    refuse_stray_numbers(found.values(), start)
-    if start is None and dated and all_read:
-        faults.add(place, 'with dates or shifts, say when the plan begins, as in --start "2027-03-01 06:00"')
-    elif start is None and not dated and "operations" in tables:
-        _refuse_unclear_units(tables["operations"]["duration"], list(found.values()))
-        for column in found.values():
-            warn_of_serials(column)
-    return Timeline(start, {column.column: column for column in found.values()})
+    order = settled_order(list(columns), planned or rough_start(settings.start)) or spelling.dates
+    start = parse_start(planned or settings.start, order, spelling.zone, settings.start_place)
+    found = {}
+    for column, (kind, name) in columns.items():
+        is_downtime = kind == "downtime"  # where placeholders mean "since ever" and "for ever"
+        times = moments_in_order(column, is_downtime and name in tables[kind].present, order)
+        found[column] = times if is_downtime else times.without_placeholders()
+    # Plans are written without an offset, so theirs says nothing unless there is one.
+    offset = refuse_mixed_offsets(found.values(), None if planned and start.offset == BLANK else start.offset)
+    refuse_stray_numbers(found.values(), start.moment)
+    if start.moment is None and ("shifts" in tables or any(times.dated.any() for times in found.values())):
+        faults.add(place, NEEDS_START)
+    elif start.moment is None and "operations" in tables:
+        _refuse_unclear_numbers(tables["operations"]["duration"], list(found.values()))
+    return Timeline(start.moment, spelling.zone, offset, found)
 
 
-def _refuse_unclear_units(duration: Column, columns: list[Moments]) -> None:
-    """Durations in hours become minutes, beside which a due date of 8 could mean either."""
-    if header_unit(duration.header)[1] in (None, GRAINS):
-        return
-    for column, values, *_ in columns:
-        if header_unit(column.header)[1] is None and (given := values != BLANK).any():
-            column.fault(
-                int(given.argmax()),
-                f"{duration.header} names a unit, so this header must too, as in '{column.header} (h)'",
-            )
+def _refuse_unclear_numbers(duration: Column, columns: list[Moments]) -> None:
+    """Refuses plain times that could be dates, or that could be in either of two units."""
+    for times in columns:
+        column, given = times.column, times.values != BLANK
+        if header_unit(column.header)[1] is not None or not given.any():
+            continue
+        if header_unit(duration.header)[1] not in (None, GRAINS):
+            fault = f"{duration.header} names a unit, so this header must too, as in '{column.header} (h)'"
+            column.fault(int(given.argmax()), fault)
+        elif seem_serials(times):
+            fault = f"these may be dates saved as numbers; format them as dates, or write '{column.header} (min)'"
+            column.fault(int(given.argmax()), fault)

@@ -24,6 +24,10 @@ const hasClosedTime = plan.calendars.some(({ shifts, downtime }) => shifts.lengt
 const stepsOf = (job) => Array.from({ length: jobs.first[job + 1] - jobs.first[job] }, (_, i) => jobs.first[job] + i);
 const completion = (job) => operations.end[jobs.first[job + 1] - 1];
 
+// Ticks count the time that passes. After a clock change, the wall clock is ahead of them or behind.
+const toWall = (ticks) => ticks + (plan.clockChanges.findLast(([from]) => from <= ticks)?.[1] ?? 0);
+const fromWall = (wall) => wall - (plan.clockChanges.findLast(([from, ahead]) => from + ahead <= wall)?.[1] ?? 0);
+
 /** The first index in [low, high) that passes a test which all later ones pass too; else high. */
 function firstWhere(low, high, passes) {
   while (low < high) {
@@ -46,10 +50,10 @@ function operationsBetween(machine, from, to) {
 function closedBetween({ shifts, downtime }, from, to, most) {
   const spans = downtime.filter(([start, end]) => end > from && start < to);
   if (shifts.length && ((to - from) / plan.week) * shifts.length <= most) {
-    for (let week = Math.floor(from / plan.week) * plan.week; week < to; week += plan.week) {
+    for (let week = Math.floor(toWall(from) / plan.week) * plan.week; week < toWall(to); week += plan.week) {
       let closes = week;
       for (const [start, end] of [...shifts, [plan.week, plan.week]]) {
-        if (week + start > closes) spans.push([closes, week + start]);
+        if (week + start > closes) spans.push([fromWall(closes), fromWall(week + start)]);
         closes = week + end;
       }
     }

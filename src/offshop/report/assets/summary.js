@@ -82,3 +82,5 @@ byId("load").classList.toggle("no-setups", !hasSetups);
 fillTable(byId("load"), busiestFirst, loadCells);
 byId("late").hidden = !plan.lateJobs.length;
 fillTable(byId("late"), plan.lateJobs, lateCells);
+byId("warnings").hidden = !plan.warnings.length;
+byId("warnings").querySelector("ul").append(...plan.warnings.map((text) => element("li", "", text)));

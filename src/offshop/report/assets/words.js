@@ -8,8 +8,8 @@ const WEEKDAYS = "Sun Mon Tue Wed Thu Fri Sat".split(" ");
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const ORIGIN = isDated ? Date.parse(`${plan.origin}Z`) : 0;
 
-const toDate = (ticks) => new Date(ORIGIN + Math.round((ticks * MINUTE) / plan.scale));
-const toTicks = (date) => ((date - ORIGIN) * plan.scale) / MINUTE;
+const toDate = (ticks) => new Date(ORIGIN + Math.round((toWall(ticks) * MINUTE) / plan.scale));
+const toTicks = (date) => fromWall(((date - ORIGIN) * plan.scale) / MINUTE);
 
 const exact = new Intl.NumberFormat("en", { maximumFractionDigits: 9 }).format;
 const rounded = new Intl.NumberFormat("en", { maximumFractionDigits: 1 }).format;
