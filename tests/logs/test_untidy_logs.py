@@ -198,6 +198,28 @@ def test_times_of_day_without_colons_may_have_lost_their_zeros(log_file, times):
     assert work(log) == {"A": [("Saw", 30)], "B": [("Saw", 90)]}
 
 
+def test_the_tables_keep_the_start_and_the_zone(log_file, tmp_path):
+    rows = "A,Cut,Saw,2027-10-29 08:00,2027-10-29 09:00", "B,Cut,Saw,2027-11-01T07:00Z,2027-11-01T08:00Z"
+    work(log_file(*rows), zone="Europe/Berlin", out=tmp_path / "out")
+    settings = {row["name"]: row["value"] for row in table(tmp_path / "out/settings.csv")}
+    assert settings == {"start": "2027-10-25 00:00", "zone": "Europe/Berlin"}
+    assert [row["release"] for row in table(tmp_path / "out/jobs.csv")] == ["2027-10-29 08:00", "2027-11-01 08:00"]
+
+
+def test_a_column_that_looks_like_a_due_date_is_used_or_ignored_on_request(log_file):
+    log = log_file("A,Saw,0,5,4", header="job,machine,start,end,Customer Due")
+    with pytest.raises(InputError, match="Customer Due: it looks like due"):
+        work(log)
+    for meaning, measure in (("due", "tardiness"), ("ignore", "flow time")):
+        assert offshop.history(log, columns={"Customer Due": meaning}, random=0).audit["measure"] == measure
+
+
+def test_machines_whose_names_hold_separators_come_back_from_the_tables(log_file, tmp_path):
+    log = log_file('A,Cut,"Saw, large",@1 08:00,@1 09:00', "A,Face,Mill / Drill; 2,@1 09:00,@1 09:30")
+    work(log, out=tmp_path / "out")
+    assert routes(offshop.read(tmp_path / "out")) == {"A": [("Saw, large", 60), ("Mill / Drill; 2", 30)]}
+
+
 def test_one_date_settles_the_order_of_day_and_month_for_all_columns(log_file):
     log = log_file("A,Cut,Saw,03/04/2027 08:00,03/04/2027 09:00")
     shop = offshop.history(log, jobs={"job": ["A"], "due": ["15/04/2027"]}, random=0).shop

@@ -12,7 +12,7 @@ from offshop.formats.cells.spelling import Spelling
 from offshop.formats.plant.folders import require_own_folder
 from offshop.logs.audit import summary, warn_of_doubtful_rows, write_audit
 from offshop.logs.datasets import RANDOM, own_schedules, with_random
-from offshop.logs.model import infer_model
+from offshop.logs.model import in_zone, infer_model
 from offshop.logs.reading import read_bookings
 from offshop.logs.selecting import LeaveOut
 from offshop.shop import Shop
@@ -83,5 +83,5 @@ def history(
             write_audit(bookings, model, audit, Path(out) / AUDIT)
             dataset.save(Path(out) / DATASET)
 
-        write_tables(model.shop, out, write_records)
+        write_tables(in_zone(model.shop, zone), out, write_records)
     return History(model.shop, dataset, audit)

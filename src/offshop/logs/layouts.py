@@ -1,7 +1,7 @@
 """The columns of a log and of a routing table, under the names that MES and process-mining exports use."""
 
 from offshop.formats.cells.table import Layout
-from offshop.formats.layouts import JOB, JOB_FACTS, MACHINE
+from offshop.formats.layouts import JOB, JOB_FACTS, JOB_HINTS, MACHINE
 
 ORDER = {"job": f"{JOB['job']}, case, case id, case no, case:concept:name, lot, lot id, manufacturing order"}
 RESOURCE = {"machine": f"{MACHINE['machine']}, org:resource, asset, asset id, work cell"}
@@ -28,4 +28,6 @@ TIMES = {
 
 LOG = Layout(ORDER | RESOURCE, WORK | TIMES | JOB_FACTS)
 ROUTING = Layout(RESOURCE, ORDER | WORK)
-JOBS = Layout(ORDER, JOB_FACTS)
+JOBS = Layout(ORDER, JOB_FACTS, hints=JOB_HINTS)
+# A log has many other columns for starts and ends, so fewer words suggest an order's dates there.
+FACTS_IN_LOG = Layout({}, JOB_FACTS, hints={"due": "delivery, promise, promised, required date, need date"})

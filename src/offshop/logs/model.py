@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from offshop.formats.cells.dates import as_datetime
+from offshop.formats.cells.dates import as_datetime, instant
 from offshop.formats.cells.numbers import BLANK, GRAINS, SECOND
+from offshop.formats.cells.zones import real_instant, real_times
 from offshop.formats.plant.calendars import WEEK
 from offshop.logs.bookings import Bookings
 from offshop.logs.eligibility import eligibility
@@ -113,6 +114,20 @@ def infer_model(bookings: Bookings) -> Model:
         [source for _, source in eligible],
         bool((log.due != BLANK).any()),
     )
+
+
+def in_zone(shop: Shop, zone: str | None) -> Shop:
+    """Returns the shop to write as tables: a model's ticks follow the wall clock, but a zone's follow real time."""
+    origin, tick = shop.clock.origin, GRAINS // shop.clock.scale
+    if origin is None or zone is None:
+        return shop
+
+    def real(ticks: Ints) -> Ints:
+        return (real_times(instant(origin) + ticks * tick, zone) - real_instant(origin, zone)) // tick
+
+    due, has_due = shop.due.copy(), shop.due != NO_DUE
+    due[has_due] = real(due[has_due])
+    return replace(shop, release=real(shop.release), due=due, clock=replace(shop.clock, zone=zone))
 
 
 def _clock(log: Bookings) -> tuple[Clock, Ticks]:

@@ -1,11 +1,11 @@
 """Reads the names in a log and its routing table, so that one thing never goes by two of them."""
 
-import unicodedata
 from collections.abc import Callable
 
 import numpy as np
 
-from offshop.formats.cells.column import NOTHING, Column
+from offshop.formats.cells.column import NOTHING, Column, loosely
+from offshop.formats.cells.lookalikes import refuse_lookalike_columns
 from offshop.formats.cells.table import Table, key
 from offshop.formats.text import shown
 from offshop.logs.bookings import NAMED, Names, Route
@@ -16,8 +16,8 @@ from offshop.support.arrays import Bools
 def read_names(log: Table, routing: Table | None, wanted: Bools) -> tuple[dict[str, Names], list[Route]]:
     """Returns the log's columns of names, and the routes. Only the `wanted` rows can be at fault."""
     listed = routing["machine"].texts if routing else []
-    _refuse_lookalikes(log["job"], wanted, plain, [])
-    _refuse_lookalikes(log["machine"], wanted, lambda name: key(plain(name)), listed)
+    _refuse_lookalikes(log["job"], wanted, loosely, [])
+    _refuse_lookalikes(log["machine"], wanted, lambda name: key(loosely(name)), listed)
     names, routes = {}, {}
     for name in NAMED:
         spellings: dict[str, str] = {}
@@ -33,18 +33,13 @@ def read_names(log: Table, routing: Table | None, wanted: Bools) -> tuple[dict[s
     return names, list(map(Route, *(routes[name] for name in Route._fields)))
 
 
-def plain(name: str) -> str:
-    """Returns a name without its case and spaces."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
 def _names(column: Column, spellings: dict[str, str] | None) -> Names:
     """Takes the likes of NULL for no name. With `spellings`, names that differ in case or spaces become one."""
     texts = ["" if text.lower() in NOTHING else text for text in column.texts]
     if spellings is not None:
         for text in sorted(texts):
-            spellings.setdefault(plain(text), text)
-        texts = [spellings[plain(text)] for text in texts]
+            spellings.setdefault(loosely(text), text)
+        texts = [spellings[loosely(text)] for text in texts]
     distinct, codes = np.unique(np.array(texts, object), return_inverse=True)
     return Names.of(distinct.tolist(), codes[column.codes])
 
@@ -61,6 +56,7 @@ def _refuse_lookalikes(column: Column, wanted: Bools, likeness: Callable[[str], 
 
 
 def _check_routing(routing: Table) -> None:
+    refuse_lookalike_columns(routing)
     routing.warn_of_unused()
     routing["machine"].names(required=True)
     if not is_filled(routing["activity"]) and not is_filled(routing["step"]):

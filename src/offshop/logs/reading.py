@@ -17,7 +17,7 @@ from offshop.logs.events import lifecycle_column, paired
 from offshop.logs.layouts import JOBS, LOG, ROUTING, TIMES
 from offshop.logs.naming import read_names
 from offshop.logs.orders import order_facts
-from offshop.logs.selecting import LeaveOut, column_headed, rows_left_out, without_cells
+from offshop.logs.selecting import LeaveOut, rows_left_out, without_cells
 from offshop.logs.times import Times, booking_ends, is_filled, read_times, utc_offsets
 from offshop.logs.xes import is_xes, xes_sheet
 from offshop.shop import InputError
@@ -46,7 +46,7 @@ def read_bookings(
     bookings = Bookings(table.place, times.dated, routes, table["job"].row_numbers, **columns)
     used = list(leave_out)
     if not times.has_lengths:
-        if lifecycle := lifecycle_column(column_headed(table, header) for header in table.unused):
+        if lifecycle := lifecycle_column(table.others):
             bookings = paired(bookings, lifecycle)
             used.append(lifecycle.header)
             faults.raise_if_any()

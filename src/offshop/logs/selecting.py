@@ -6,12 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from offshop.formats.cells.column import Column, tidy
-from offshop.formats.cells.faults import Faults
-from offshop.formats.cells.spelling import Spelling
-from offshop.formats.cells.table import Layout, Table, find_table, key
+from offshop.formats.cells.table import Table, key
 from offshop.formats.text import listing, shown
 from offshop.logs.bookings import NAMED
-from offshop.logs.times import is_filled
 from offshop.shop import InputError
 from offshop.support.arrays import Bools
 from offshop.support.errors import unknown_name
@@ -19,26 +16,22 @@ from offshop.support.errors import unknown_name
 LeaveOut = Mapping[str, str | Sequence[str]]  # by header, the values whose rows are left out
 
 
-def column_headed(table: Table, header: str) -> Column:
+def _column_headed(table: Table, header: str) -> Column:
     """Returns any of the log's columns by its header, whether or not it has a meaning."""
-    jobs = table["job"]
-    known = {key(column.header): column for column in table.columns.values() if is_filled(column)}
-    if key(header) in known:
-        return known[key(header)]
-    if key(header) not in map(key, table.unused):
-        raise unknown_name("column of the log", header, [*table.unused, *(each.header for each in known.values())])
-    layout = Layout({"job": ""}, {"wanted": ""})
-    found = find_table(jobs.sheet, layout, Spelling({jobs.header: "job", header: "wanted"}), Faults())
-    if found is None:
+    columns = [*(table[name] for name in table.layout.names if name in table.present), *table.others]
+    found = [column for column in columns if key(column.header) == key(header)]
+    if not found:
+        raise unknown_name("column of the log", header, [column.header for column in columns])
+    if len(found) > 1:
         raise InputError(f"{table.place}: several columns are headed {shown(header)}; rename one")
-    return replace(found["wanted"], faults=jobs.faults)
+    return found[0]
 
 
 def rows_left_out(table: Table, leave_out: LeaveOut) -> Bools:
     """Marks the rows that the user wants left out. A value that no row holds is taken for a slip."""
     marked = np.zeros(table.rows, bool)
     for header, values in leave_out.items():
-        column = column_headed(table, header)
+        column = _column_headed(table, header)
         texts = np.array([text.casefold() for text in column.texts], object)
         for value in values if isinstance(values, list | tuple | set) else [values]:
             if not (matches := texts == tidy(str(value)).casefold()).any():

@@ -53,10 +53,7 @@ class Timeline:
 
     def moments(self, column: Column, whole_days: bool = False) -> Ints:
         if whole_days:
-            column.refuse(
-                np.array([isinstance(text, DayOrMidnight) for text in column.texts])[column.codes],
-                "could be that day or its first moment, which this kind of file does not tell; save it as .xlsx",
-            )
+            refuse_day_or_midnight(column)
         values = self.found[column].since(self.origin, whole_days)
         return values if self.origin is None else np.where(values == BLANK, BLANK, to_the_second(values))
 
@@ -76,6 +73,14 @@ class Timeline:
 
     def clock(self, tick: int) -> Clock:
         return Start(self.origin, self.offset).clock(GRAINS // tick, self.zone)
+
+
+def refuse_day_or_midnight(column: Column) -> None:
+    """Refuses cells that may be either, in a column where a day stands for its end."""
+    column.refuse(
+        np.array([isinstance(text, DayOrMidnight) for text in column.texts])[column.codes],
+        "could be that day or its first moment, which this kind of file does not tell; save it as .xlsx",
+    )
 
 
 def read_timeline(place: str, tables: dict[str, Table], settings: Settings, faults: Faults) -> Timeline:
