@@ -64,6 +64,19 @@ def test_a_machine_cell_may_hold_a_list(plant, cell):
     assert machines_of(plant(f"{HEAD}|A,10,{cell},60")) == ["M1", "M2"]
 
 
+def test_semicolons_keep_names_whole(plant):
+    assert machines_of(plant(f'{HEAD}|A,10,"Drill, radial; Mill/Turn",60')) == ["Drill, radial", "Mill/Turn"]
+
+
+def test_lookalike_families_without_setups_are_a_warning(plant):
+    assert "'oak' and 'Oak'" in plant(f"{HEAD},family|A,1,M,1,oak|A,2,M,1,Oak").warnings[0]
+
+
+def test_a_plan_may_group_the_digits_of_a_step(saved):
+    shop = read(saved(f"{HEAD}\nA,1020,M,1"))
+    assert check(shop, saved('job,step,machine,start,end\nA,"1,020",M,0,1', "plan.csv")) == []
+
+
 def test_other_tables_may_list_machines_too(plant):
     shop = plant(f"{HEAD}|A,1,Saw,1|A,2,Mill,1|A,3,Oven,1", downtime='machine,date|"Saw, Oven",2027-03-02')
     assert [bool(calendar.downtime) for calendar in shop.calendars] == [True, False, True]

@@ -92,6 +92,17 @@ def test_no_sheet_of_a_folders_workbook_is_passed_over(book, folder):
     assert (shop.weight.tolist(), shop.machines) == ([3], 2)
 
 
+def test_a_file_named_for_a_table_holds_it_in_its_first_sheet(book, folder):
+    book("orders.xlsx", Sheet1=[["job", "weight"], ["A", 3]], Notes=[["Ask the customer"]])
+    with pytest.warns(UserWarning, match=r"not used: orders\.xlsx/Notes"):
+        assert read(folder(operations="job,step,machine,duration|A,1,M,5")).weight.tolist() == [3]
+
+
+def test_a_point_in_a_text_cell_may_group_digits(book):
+    with pytest.raises(InputError, match="--decimal"):
+        read(book(operations=[HEAD, ["A", 1, "M", "1.250"]]))
+
+
 def test_a_binary_workbook_in_a_folder_is_not_passed_over(saved, folder):
     saved(b"PK\x03\x04 damaged", "jobs.xlsb")
     with pytest.raises(InputError, match=r"jobs\.xlsb is not a workbook"):

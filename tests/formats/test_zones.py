@@ -5,6 +5,7 @@ import numpy as np
 import openpyxl
 import pytest
 
+from offshop.cli import run
 from offshop.formats import check, parse_moment, read, read_plan, write_tables
 from offshop.plan import Plan
 from offshop.report.page import page_data
@@ -86,3 +87,14 @@ def test_warnings_reach_the_files(tmp_path):
     assert json.loads((tmp_path / "plan.json").read_text())["warnings"] == ["columns that are not used: Colour"]
     assert "Colour" in openpyxl.load_workbook(tmp_path / "plan.xlsx")["warnings"]["A2"].value
     assert "Colour" in (tmp_path / "plan.html").read_text()
+
+
+@pytest.mark.filterwarnings("always")
+def test_solve_prints_the_start_and_keeps_the_warnings(saved, capsys):
+    path = saved("job,step,machine,duration,Colour\nA,10,Kiln,8h,red")
+    command = ["solve", str(path), "--start", "2027-03-27T22:00", "--zone", BERLIN, "--rule", "spt"]
+    assert run(command) == 0
+    printed = capsys.readouterr().out
+    assert "starting 2027-03-27 22:00 Europe/Berlin" in printed and "ending 2027-03-28 07:00" in printed
+    assert run([*command, "--json"]) == 0
+    assert "Colour" in json.loads(capsys.readouterr().out)["warnings"][0]

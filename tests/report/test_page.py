@@ -223,3 +223,10 @@ def test_a_hundred_thousand_operations_open(show, in_turn):
     assert page.locator("#late tbody tr").count() == 30
     page.fill("#find", "100000")
     assert colour(page, 49, 19_995) in LATE
+
+
+def test_the_page_follows_a_clock_change_and_shows_warnings(show, in_turn):
+    clock = Clock(1, datetime(2027, 3, 27, 22), "Europe/Berlin")
+    page = show(in_turn(1, duration=480, clock=clock, warnings=("not used: <b>",)))
+    assert texts(page, "#figures > div")[0] == ["Finish", "Sun 28 Mar", "at 07:00, after 8 h"]
+    assert page.locator("#warnings li").all_inner_texts() == ["not used: <b>"]

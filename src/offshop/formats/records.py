@@ -1,6 +1,7 @@
 """What plans and progress tables share: rows that name an operation, a machine and times."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -83,6 +84,8 @@ def row_operations(shop: Shop, table: Table) -> Ints:
 
 
 def _step_key(step: str) -> float | str:
+    if re.fullmatch(r"[1-9]\d{0,2}([,. ]\d{3})+", step):  # as a spreadsheet shows 1020
+        step = re.sub(r"\D", "", step)
     with suppress(ValueError):
         if (number := float(step.replace(",", "."))) == number:
             return number

@@ -26,7 +26,7 @@ def frame_sheet(place: str, frame: Any) -> Sheet:
     def rows() -> Iterator[Sequence[str]]:
         return zip(*(chain([str(name)], _texts(cells)) for name, cells in named), strict=True)
 
-    return Sheet(place, rows, max(lengths, default=0) + 1, first_row=0)
+    return Sheet(place, rows, max(lengths, default=0) + 1, first_row=0, has_decimal_points=True)
 
 
 def _named_columns(place: str, frame: Any) -> list[tuple[Any, Any]]:

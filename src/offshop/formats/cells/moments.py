@@ -18,7 +18,6 @@ from offshop.formats.cells.dates import (
     which_order,
     with_dashes,
 )
-from offshop.formats.cells.faults import warn
 from offshop.formats.cells.numbers import BLANK, DAY, GRAINS, decimal_mark, grains, header_unit, is_number, number
 from offshop.formats.cells.zones import NEEDS_ZONE, offset_text, on_wall_clock, real_instant, real_times
 from offshop.support.arrays import Bools, Ints
@@ -166,12 +165,6 @@ def seem_serials(found: Moments) -> bool:
     """Says whether the column holds the numbers that a spreadsheet's dates become when they lose their format."""
     days = found.values[found.values != BLANK] // GRAINS
     return bool(days.size and np.isin(days, SPREADSHEET_DAYS).all())
-
-
-def warn_of_serials(found: Moments) -> None:
-    if seem_serials(found):
-        row = int((found.values != BLANK).argmax())
-        warn(found.column.place(row), "read as plain numbers; if these are dates, format them as dates")
 
 
 def refuse_stray_numbers(columns: Iterable[Moments], origin: datetime | None) -> None:

@@ -92,7 +92,7 @@ def decimal_mark(column: Column) -> str | None:
     amounts = re.findall(r"\d+[.,][\d.,]+", "\n".join(text for text in written if len(text) < 40 and ":" not in text))
     fits = [[mark for mark in ".," if NUMBER[mark].fullmatch(amount)] for amount in amounts]
     evident = {marks[0] for marks in fits if len(marks) == 1}
-    if not evident and column.sheet.separator in ("", ",") and not any("," in amount for amount in amounts):
+    if not evident and column.sheet.has_decimal_points and not any("," in amount for amount in amounts):
         return "."
     return evident.pop() if len(evident) == 1 else None
 

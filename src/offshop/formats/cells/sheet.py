@@ -25,6 +25,7 @@ class Sheet(NamedTuple):
     most_rows: int
     first_row: int = 1  # the number that the user sees beside the first
     separator: str = ""  # of a CSV file
+    has_decimal_points: bool = False  # whether 1.250 as text is a fraction, unless other cells say otherwise
 
     def filled_rows(self) -> Iterator[tuple[int, Sequence[str]]]:
         """Yields the rows that are not empty, with the numbers that the user sees."""
@@ -57,7 +58,13 @@ def csv_sheet(place: str, text: str) -> Sheet:
         except csv.Error as error:
             raise InputError(f"{place}, row {count + 1}: cannot be read as CSV ({error}); check its quotes") from None
 
-    return Sheet(place, rows, max(text.count("\n"), text.count("\r")) + 1, separator=separator)
+    return Sheet(
+        place,
+        rows,
+        max(text.count("\n"), text.count("\r")) + 1,
+        separator=separator,
+        has_decimal_points=separator == ",",
+    )
 
 
 def opening_rows(text: str, separator: str) -> list[list[str]]:

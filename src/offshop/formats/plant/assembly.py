@@ -33,6 +33,8 @@ def read_plant(name: str, place: str, sheets: Sheets, settings: Settings) -> Sho
     operations = [operation for route in routes.values() for operation in route]
     if changeovers and operations:
         refuse_uncovered_families(tables["operations"], operations, changeovers, machines)
+    elif operations:
+        tables["operations"]["family"].warn_of_lookalikes()
     for kind, table in tables.items():
         refuse_columns_of_machines(table, machines)
         if kind in ("operations", "setups"):

@@ -16,8 +16,8 @@ from offshop.formats.cells.table import Table
 from offshop.formats.text import listing, shown
 from offshop.support.limits import MAX_MACHINES
 
-CERTAIN_SEPARATOR = re.compile(r"[;|\n]")
-SEPARATOR = re.compile(r"\s*(?:[;|\n,/]|\sor\s)\s*")
+CERTAIN_SEPARATOR = re.compile(r"\s*[;|]\s*")
+SEPARATOR = re.compile(r"\s*(?:[\n,/]|\sor\s)\s*")
 BOTH = re.compile(r"\s*(?:[+&]|\sand\s)\s*")
 SERIAL = re.compile(r"(.+?)(?:[\W_]*\d+|[\W_]+[A-Z])")  # Mill 1 and Mill B are of the series Mill
 
@@ -87,7 +87,8 @@ def refuse_columns_of_machines(table: Table, machines: Machines) -> None:
 
 
 def _parts(text: str) -> list[str]:
-    return list(dict.fromkeys(filter(None, SEPARATOR.split(text))))
+    separator = CERTAIN_SEPARATOR if CERTAIN_SEPARATOR.search(text) else SEPARATOR
+    return list(dict.fromkeys(filter(None, separator.split(text))))
 
 
 def _lists(column: Column, listed: Machines) -> dict[str, list[str]]:
@@ -106,7 +107,7 @@ def _lists(column: Column, listed: Machines) -> dict[str, list[str]]:
             reasons[text] = "seems to need several machines at once; name one, or put ; between alternatives"
         elif parts and parts != [text] and (CERTAIN_SEPARATOR.search(text) or all(map(is_machine, parts))):
             lists[text] = parts
-        elif len(parts) > 1 and ("," in text or " or " in text or any(map(is_machine, parts))):
+        elif len(parts) > 1 and (re.search(r"[,\n]| or ", text) or any(map(is_machine, parts))):
             reasons[text] = "could be one machine or several; put ; between several, or list it in the machines table"
     column.refuse_texts(reasons)
     return lists

@@ -53,11 +53,16 @@ def folder_sheets(folder: Path) -> Sheets:
 
 
 def _sheets_of_file(path: Path) -> Sheets:
-    """Names a workbook's one sheet after the file, and each of several after itself."""
+    """Names a workbook's sheets. The first goes by the file's name if it is alone, or only the file names a table."""
     with suppress(InputError):  # raised again if the file turns out to be needed
         if (data := read_bytes(path)).startswith(WORKBOOK_SIGNATURES):
             sheets = filled_sheets(workbook_sheets(path, data))
-            return {path.name if len(sheets) == 1 else f"{path.name}/{name}": load for name, load in sheets.items()}
+            names, kind = [f"{path.name}/{name}" for name in sheets], _kind_by_name(path.name)
+            if len(names) == 1 or (
+                names and kind and kind not in map(_kind_by_name, names) and not _kind_by_name(names[0])
+            ):
+                names[0] = path.name
+            return dict(zip(names, sheets.values(), strict=True)) or {path.name: partial(_only_sheet, path)}
     return {path.name: partial(_only_sheet, path)}
 
 

@@ -27,7 +27,6 @@ from offshop.support.arrays import Bools, Ints
 from offshop.support.limits import MAX_TICKS
 
 MOMENT_COLUMNS = {"operations": ("release", "due"), "jobs": ("release", "due"), "downtime": ("start", "end")}
-NEVER = FAR_AHEAD
 NEEDS_START = (
     'with dates or shifts, say when the plan begins: pass --start "2027-03-01 06:00" or --start now, '
     "or add a settings table with the columns name and value, and a row for start"
@@ -59,7 +58,7 @@ class Timeline:
 
     def never(self, column: Column) -> Bools:
         """Marks the rows that hold the likes of 9999-12-31."""
-        return self.found[column].dated & (self.found[column].values >= NEVER)
+        return self.found[column].dated & (self.found[column].values >= FAR_AHEAD)
 
     def tick(self) -> int:
         """Returns the length of a tick in grains."""
