@@ -58,7 +58,7 @@ def read_routes(
     for row, (job, place, scope, length) in enumerate(zip(jobs, places, scopes, lengths, strict=True)):
         if not job or not scope or math.isnan(place) or length == BLANK:
             continue
-        operation = routes[job].setdefault(place, Operation(row, steps[row]))
+        operation = routes[job].setdefault(place, Operation(row, "".join(steps[row].split())))
         operation.family = operation.family or families[row]
         if families[row] not in ("", operation.family):
             table["family"].fault(row, f"job {job} step {steps[row]} already has family {operation.family}")
