@@ -19,7 +19,7 @@ from offshop.data.plants import bottleneck_work, workload
 from offshop.dispatch.episodes import rule_dispatcher
 from offshop.dispatch.random import stream
 from offshop.dispatch.rules import rule_choice
-from offshop.dispatch.state import schedule_of
+from offshop.dispatch.timing import schedule_of
 from offshop.formats.ticks import written_moments
 from offshop.logs.backtesting import UPDATES, clone, learn, split_weeks
 from offshop.logs.comparison import compare

@@ -11,7 +11,7 @@ import offshop
 from offshop.dispatch.episodes import rule_dispatcher
 from offshop.dispatch.random import stream
 from offshop.dispatch.rules import rule_choice
-from offshop.dispatch.state import schedule_of
+from offshop.dispatch.timing import schedule_of
 
 # The look-ahead for slack and for setups, and how long later work is expected to take.
 SETTINGS = list(product((1, 2, 4, 6, 8, 12, 16, 32), (0.15, 0.3, 0.5, 1), (1, 2.5)))

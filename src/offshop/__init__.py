@@ -20,8 +20,10 @@ if TYPE_CHECKING:
     from offshop.shop import InputError as InputError
     from offshop.shop import OffshopError as OffshopError
     from offshop.shop import Shop as Shop
+    from offshop.solving import Options as Options
     from offshop.solving import Result as Result
     from offshop.solving import solve as solve
+    from offshop.solving import solve_shop as solve_shop
     from offshop.studies import study as study
 
 # Each name loads its module on first use, so that a call pays only for what it needs.
@@ -29,6 +31,7 @@ _MODULES = {
     "Dataset": "data.dataset",
     "InputError": "shop",
     "OffshopError": "shop",
+    "Options": "solving",
     "Plan": "plan",
     "Policy": "policy.policy",
     "Result": "solving",
@@ -43,6 +46,7 @@ _MODULES = {
     "read": "formats",
     "replan": "planning",
     "solve": "solving",
+    "solve_shop": "solving",
     "study": "studies",
     "train": "learn.train",
 }

@@ -10,11 +10,11 @@ from offshop.data.transitions import as_matrix
 from offshop.dispatch.features import COLUMNS, FEATURES, feature_count
 from offshop.dispatch.potentials import POTENTIALS, TARDINESS
 from offshop.dispatch.shop_arrays import floor_of
-from offshop.dispatch.state import schedule_of
+from offshop.dispatch.timing import schedule_of
 from offshop.policy.episodes import WINDOW, policy_state
 from offshop.policy.network import Singles
 from offshop.policy.single_step import BEGIN, take_and_describe
-from offshop.shop import InputError, Schedule, Shop
+from offshop.shop import InputError, Schedule, Shop, criterion_of
 from offshop.support.arrays import Bools
 from offshop.support.errors import require_range, unknown_name
 from offshop.support.limits import MAX_SEED
@@ -26,7 +26,8 @@ Info = dict[str, Any]
 class ShopEnv(gymnasium.Env[Singles, np.int64]):
     """Each step schedules one operation, of a given shop or of one that each reset generates.
 
-    The action `job * machines + machine` runs that job's next operation on that machine. The legal actions
+    The action `job * machines + machine` runs that job's next operation on that machine; each parallel branch of
+    a job counts as a job here. The legal actions
     are the candidates that a policy would choose among. An observation has a row for each action: the compact
     encoder's features if it is legal, and zeros if not.
 
@@ -52,10 +53,10 @@ class ShopEnv(gymnasium.Env[Singles, np.int64]):
             raise unknown_name("potential", potential, POTENTIALS[:TARDINESS])
         self._generated = (generator, jobs, machines) if shop is None else None
         self.shop = shop or generate(generator, jobs, machines)[0]
-        self.objective = self.shop.objective(objective)
+        self.objective = criterion_of(self.shop, objective)
         self._window, self._illegal_reward = float(window), float(illegal_reward)
         self._kind = TARDINESS if self.objective == "tardiness" else POTENTIALS.index(potential)
-        actions, largest = self.shop.jobs * self.shop.machines, np.finfo(np.float32).max
+        actions, largest = len(floor_of(self.shop).jobs) * self.shop.machines, np.finfo(np.float32).max
         require_range("jobs times machines", actions, 1, MOST_ACTIONS)
         self._shape = (actions, feature_count(self.objective))
         self.action_space = gymnasium.spaces.Discrete(actions)

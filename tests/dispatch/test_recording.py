@@ -3,8 +3,8 @@ import pytest
 
 import offshop
 from offshop.data.transitions import Process, Transitions, compact_trace, sampled_traces
-from offshop.dispatch.episodes import decisions_of
 from offshop.dispatch.random import stream
+from offshop.dispatch.timing import decisions_of
 from offshop.policy.episodes import policy_dispatcher
 
 

@@ -4,12 +4,12 @@ from plain import PlainSimulator
 from shops import random_plant, random_shop
 
 import offshop
-from offshop.dispatch.episodes import decisions_of, rule_dispatcher
+from offshop.dispatch.episodes import rule_dispatcher
 from offshop.dispatch.random import stream
 from offshop.dispatch.rules import Choice, follow_rule
 from offshop.dispatch.shop_arrays import floor_of
-from offshop.dispatch.state import new_state, schedule_of
-from offshop.dispatch.timing import decisions_in_time_order, timed
+from offshop.dispatch.state import new_state
+from offshop.dispatch.timing import decisions_in_time_order, decisions_of, schedule_of, timed
 from offshop.shop import Schedule, Shop, violations
 
 

@@ -10,8 +10,7 @@ import torch
 import offshop
 from offshop.data.dataset import Dataset, Log
 from offshop.data.transitions import Transitions
-from offshop.dispatch.episodes import decisions_of
-from offshop.dispatch.timing import timed
+from offshop.dispatch.timing import decisions_of, timed
 from offshop.learn import simulation
 from offshop.learn.algorithm import Online
 from offshop.learn.algorithms import ALGORITHMS

@@ -7,9 +7,9 @@ from offshop.data.dataset import Log
 from offshop.dispatch.random import stream
 from offshop.dispatch.timing import decisions_in_time_order, timed
 from offshop.search.annealing.chain import Chain
-from offshop.search.improving import improve
+from offshop.search.improving import search_for
 from offshop.search.tabu.search import TabuSearch
-from offshop.shop import violations
+from offshop.shop import Objective, violations
 from offshop.support.budget import spending
 
 
@@ -57,7 +57,8 @@ def test_search_never_returns_worse_than_its_start_and_mostly_better(objective):
     for seed in range(30):
         start = random_start(random_plant(seed, jobs=10), seed)
         with spending(2, iterations=1500) as budget:
-            found = improve([start], objective, 0, budget, seed)
+            aim = Objective.of(start.shop, objective)
+            found = search_for(start.shop, aim).improve([start], aim, 0, budget, seed)
         assert violations(found) == []
         assert found.cost(objective) <= start.cost(objective)
         gains.append(found.cost(objective) < start.cost(objective))

@@ -10,7 +10,7 @@ import offshop
 from offshop.dispatch.rules import PRIORITIES
 from offshop.search.tabu.population import Population
 from offshop.shop import InputError, Shop, violations
-from offshop.solving import methods, solver
+from offshop.solving import core, methods
 from offshop.solving.proposing import rules_for
 
 WAYS = {
@@ -145,7 +145,7 @@ def test_an_infeasible_plan_never_leaves_solve(monkeypatch):
         outcome.schedule.end[0] += 1
         return outcome
 
-    monkeypatch.setitem(solver.RUN, "rule", broken)
+    monkeypatch.setitem(core.RUN, "rule", broken)
     with pytest.raises(offshop.OffshopError, match="infeasible"):
         offshop.solve("ta01", method="rule")
 

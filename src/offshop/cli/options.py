@@ -46,9 +46,10 @@ class Solving:
     method: str | None = None
     "auto (the default), policy, rule, ga or cpsat."
     objective: str | None = None
-    "makespan or tardiness. The default is tardiness where there are due dates."
+    """makespan, tardiness, late-orders, flow-time, setups, or a mix such as tardiness=1,late-orders=480. The default
+    is tardiness where there are due dates."""
     time: float | None = None
-    "Seconds to spend: by default 1, or 10 for cpsat."
+    "Seconds to spend. Without it, auto does 1 to 10 seconds of work and gives the same plan on every run."
     iterations: int | None = None
     "A limit on the search that gives the same plan on every run; for cpsat, with the same threads."
     policy: str | None = None

@@ -15,6 +15,8 @@ def solve(
     /,
     *,
     initial: Path | None = None,
+    margin: str | None = None,
+    just_in_time: bool = False,
     json: Json = False,
     solving: Solving | None = None,
     reading: Reading | None = None,
@@ -24,10 +26,19 @@ def solve(
     Args:
         shop: An instance file, a folder of tables, a workbook, or ta01 to ta80.
         initial: A feasible plan for auto or cpsat to start from.
+        margin: How long before their due dates orders should end, where that costs nothing. By default a day.
+        just_in_time: Hold each step back as far as the margin permits.
     """
     solving = solving or Solving()
     with announcing_compilation():
-        result = offshop.solve(shop, initial=initial, **solving.keywords(), **(reading or Reading()).keywords())
+        result = offshop.solve(
+            shop,
+            initial=initial,
+            margin=margin,
+            just_in_time=just_in_time,
+            **solving.keywords(),
+            **(reading or Reading()).keywords(),
+        )
     if json:
         print_json(result.figures())
     else:
@@ -47,9 +58,12 @@ def print_result(result: "Result", saved: list[Path]) -> None:
         lines["makespan"] += f", ending {shop.clock.text(result.schedule.makespan)}"
     if shop.has_due_dates:
         lines["tardiness"] = f"weighted tardiness {amount(result.tardiness)}{unit}, {result.late_jobs:,} late"
-    print(f"{lines.pop(result.objective)} ({verdict})", *lines.values(), sep="\n")
+    headline = lines.pop(result.objective, f"{result.objective} {amount(result.value)}")
+    print(f"{headline} ({verdict})", *lines.values(), sep="\n")
     names = {"rule": "best rule" if result.method == "auto" else "rule", "policy": f"policy {result.policy}"}
     stages = ", ".join(f"{names.get(stage, stage)} {amount(value)}" for stage, value in result.stages.items())
     print(f"{result.method} in {result.seconds:.3g} s{', interrupted' * result.interrupted}: {stages}")
+    if result.left_out:
+        print(f"the limit left no room for the {' or the '.join(result.left_out)}")
     for path in saved:
         print(f"saved {path}")

@@ -15,7 +15,7 @@ from offshop.formats import feasible_plan, read_for_plan
 from offshop.formats.kinds import DATASET
 from offshop.formats.outputs import require_output
 from offshop.policy.episodes import WINDOW
-from offshop.shop import InputError, Objective, Shop
+from offshop.shop import Criterion, InputError, Shop, criterion_of
 from offshop.support.errors import require_range, unknown_name
 from offshop.support.files import PathLike
 from offshop.support.limits import MAX_DECISIONS, MAX_SEED
@@ -74,8 +74,8 @@ def collect(
     _require_size(sum(shop.operations for shop in shops), amounts)
     if plans and len(shops) > 1:
         raise InputError(f"plans belong to one shop, but {len(shops)} shops were given")
-    aims = {shop.objective(objective) for shop in shops}
-    aim: Objective = "tardiness" if aims == {"tardiness"} else "makespan"
+    aims = {criterion_of(shop, objective) for shop in shops}
+    aim: Criterion = "tardiness" if aims == {"tardiness"} else "makespan"
 
     given = [_decisions(shops[0], each, reading) for each in plans]
     per_task = max(DECISIONS_PER_TASK // (shops[0].operations * max(sum(amounts.values()), 1)), 1)
@@ -98,7 +98,7 @@ def collect(
 def _schedules(
     amounts: dict[str, int],
     given: list[np.ndarray],
-    objective: Objective,
+    objective: Criterion,
     window: float,
     seed: int,
     shops: list[tuple[int, Shop]],

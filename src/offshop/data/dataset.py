@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from offshop.shop import InputError, Objective, Shop
+from offshop.shop import Criterion, InputError, Shop
+from offshop.shop.fields import is_default
+from offshop.shop.model import ARRAY_FIELDS
 from offshop.support.files import PathLike
 
 
@@ -29,15 +31,15 @@ class Log:
             raise InputError(f"a schedule of {shop!r} uses an option that the shop lacks")
         rank = np.full(decisions.shape, -1)
         np.put_along_axis(rank, shop.option_operation[decisions], np.arange(shop.operations), axis=1)
-        same_job = shop.operation_job[1:] == shop.operation_job[:-1]
-        if rank.min() < 0 or (same_job & (rank[:, 1:] < rank[:, :-1])).any():
+        before, after = shop.precedence.arcs.T
+        if rank.min() < 0 or (rank[:, after] < rank[:, before]).any():
             raise InputError(f"a schedule of {shop!r} does not take each operation once, in job order")
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     logs: Sequence[Log] = field(repr=False)
-    objective: Objective = "makespan"
+    objective: Criterion = "makespan"
     origin: dict[str, Any] = field(default_factory=dict)  # how it was made
 
     def __post_init__(self) -> None:
@@ -59,16 +61,10 @@ class Dataset:
     def fingerprint(self) -> str:
         digest = hashlib.sha256()
         for log in self.logs:
-            shop = log.shop
-            for array in (
-                log.decisions,
-                shop.option_machine,
-                shop.option_duration,
-                shop.release,
-                shop.due,
-                shop.weight,
-            ):
-                digest.update(array.tobytes())
+            digest.update(log.decisions.tobytes() + repr(log.shop.calendars + log.shop.operator_calendars).encode())
+            for name in ARRAY_FIELDS:
+                if not is_default(values := getattr(log.shop, name)):
+                    digest.update(name.encode() + values.tobytes())
         return digest.hexdigest()[:16]
 
     def save(self, path: PathLike) -> None:
@@ -84,7 +80,7 @@ class Dataset:
         parts = [source if isinstance(source, Dataset) else read_dataset(source) for source in sources]
         if len(parts) == 1:
             return parts[0]
-        objective: Objective = "tardiness" if all(part.objective == "tardiness" for part in parts) else "makespan"
+        objective: Criterion = "tardiness" if all(part.objective == "tardiness" for part in parts) else "makespan"
         return cls(
             [log for part in parts for log in part.logs],
             objective,

@@ -5,22 +5,22 @@ from functools import partial
 from itertools import cycle, islice, product
 from typing import NamedTuple
 
-from offshop.dispatch.episodes import decisions_of, rule_dispatcher
+from offshop.dispatch.episodes import rule_dispatcher
 from offshop.dispatch.random import Stream
 from offshop.dispatch.rules import MACHINE_RULES, PRIORITIES, Choice, rule_choice
 from offshop.dispatch.shop_arrays import floor_of
 from offshop.dispatch.state import new_state
-from offshop.dispatch.timing import decisions_in_time_order, timed
+from offshop.dispatch.timing import decisions_in_time_order, decisions_of, timed
 from offshop.policy.episodes import policy_state
 from offshop.search.genetic import MEMBERS, evolve
-from offshop.shop import Objective, Shop
+from offshop.shop import Criterion, Objective, Shop
 from offshop.support.arrays import Ints
 
 
 class Request(NamedTuple):
     shop: Shop
     schedules: int
-    objective: Objective
+    objective: Criterion
     window: float
     stream: Stream
 
@@ -46,7 +46,8 @@ def rules(request: Request, noises: tuple[float, ...] = (0.0,)) -> Iterator[Ints
 
 def ga(request: Request) -> Iterator[Ints]:
     """The last population of the genetic algorithm, each member's decisions in the order of their starts."""
-    for member in evolve(request.shop, request.objective, request.stream, request.schedules)[0][: request.schedules]:
+    objective = Objective.of(request.shop, request.objective, margin=0)
+    for member in evolve(request.shop, objective, request.stream, request.schedules)[0][: request.schedules]:
         yield decisions_in_time_order(timed(request.shop, member))
 
 

@@ -11,7 +11,7 @@ from offshop.data.sources import SOURCES, Request
 from offshop.dispatch.candidates import NON_DELAY
 from offshop.dispatch.random import stream
 from offshop.dispatch.timing import timed
-from offshop.shop import Objective, Shop, lower_bound
+from offshop.shop import Criterion, Shop, lower_bound
 from offshop.support.errors import require_range
 
 SAMPLE = 50  # shops for each source
@@ -79,7 +79,7 @@ def _sample(shops: list[list[Log]], source: str, most: int) -> list[int]:
     return [having[place * len(having) // count] for place in range(count)]
 
 
-def _measure(logs: list[Log], objective: Objective) -> dict[str, dict[str, float | None]]:
+def _measure(logs: list[Log], objective: Criterion) -> dict[str, dict[str, float | None]]:
     shop, decisions = logs[0].shop, np.concatenate([log.decisions for log in logs])
     sources = np.array([source for log in logs for source in log.sources])
     costs = np.array([timed(shop, row.astype(np.int64)).cost(objective)[0] for row in decisions], float)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -14,16 +14,16 @@ import pyarrow.parquet as pq
 from offshop.data.dataset import Dataset, Log
 from offshop.formats.kinds import DATASET
 from offshop.formats.outputs import require_output
-from offshop.shop import Calendar, Clock, InputError, Labels, Shop
+from offshop.shop import Calendar, Clock, InputError, Labels, Shop, criterion_of
+from offshop.shop.fields import is_default
+from offshop.shop.model import ARRAY_FIELDS
 from offshop.support.files import PathLike, replacing, require_kind
 
-KIND, FORMAT_VERSION = "offshop dataset", 1
+KIND, FORMAT_VERSION = "offshop dataset", 2
 SHOPS_PER_GROUP = 512
 
-_WHOLE_ARRAYS = "first_operation first_option option_machine option_duration release due family setups"
-_ARRAYS = dict.fromkeys(f"{_WHOLE_ARRAYS} setup_table available first_family".split(), pa.int64()) | {
-    "weight": pa.float64()
-}
+# An array that holds only its default is stored empty, and one that a file lacks has its default.
+_ARRAYS = {name: pa.from_numpy_dtype(described.dtype) for name, described in ARRAY_FIELDS.items()}
 _SCHEMA = pa.schema(
     {name: pa.large_list(kind) for name, kind in _ARRAYS.items()}
     | {"details": pa.string(), "sources": pa.list_(pa.string()), "decisions": pa.large_list(pa.int32())}
@@ -57,7 +57,7 @@ def read_dataset(path: PathLike) -> Dataset:
             header = json.loads(file.schema_arrow.metadata[b"offshop"])
             require_kind(path, header, KIND, FORMAT_VERSION)
             logs = [log for group in file.iter_batches(SHOPS_PER_GROUP) for log in _logs(group)]
-        return Dataset(logs, logs[0].shop.objective(header["objective"]), header["origin"])
+        return Dataset(logs, criterion_of(logs[0].shop, header["objective"]), header["origin"])
     except (pa.ArrowException, OSError, LookupError, TypeError, ValueError) as error:
         if isinstance(error, InputError) and str(error).startswith(str(path)):
             raise
@@ -70,12 +70,17 @@ def _row(log: Log) -> dict[str, Any]:
         "name": shop.name,
         "machines": int(shop.machines),
         "setups_shape": shop.setups.shape,
-        "calendars": [(calendar.shifts, calendar.downtime) for calendar in shop.calendars],
+        "calendars": [astuple(calendar) for calendar in shop.calendars],
+        "operator_calendars": [astuple(calendar) for calendar in shop.operator_calendars],
+        "zone": shop.clock.zone,
+        "warnings": shop.warnings,
         "labels": asdict(shop.labels),
         "scale": shop.clock.scale,
         "origin": shop.clock.origin and shop.clock.origin.isoformat(),
     }
-    arrays = {name: getattr(shop, name).ravel() for name in _ARRAYS}
+    arrays: dict[str, Any] = {
+        name: [] if is_default(getattr(shop, name)) else getattr(shop, name).ravel() for name in _ARRAYS
+    }
     return arrays | {
         "details": json.dumps(details),
         "sources": log.sources,
@@ -84,17 +89,27 @@ def _row(log: Log) -> dict[str, Any]:
 
 
 def _logs(group: pa.RecordBatch) -> Iterator[Log]:
-    columns = {name: group[name] for name in _SCHEMA.names}
+    columns = {name: group[name] for name in group.schema.names}
     for row in range(len(group)):
         details = json.loads(columns["details"][row].as_py())
-        arrays = {name: columns[name][row].values.to_numpy() for name in _ARRAYS}
+        arrays: dict[str, Any] = {
+            name: columns[name][row].values.to_numpy(zero_copy_only=False) for name in _ARRAYS if name in columns
+        }
+        shapes = {"setups": details["setups_shape"], "arcs": (-1, 2), "skills": (-1, details["machines"])}
+        origin = details["origin"] and datetime.fromisoformat(details["origin"])
         shop = Shop(
-            **arrays | {"setups": arrays["setups"].reshape(details["setups_shape"])},
+            **arrays | {name: arrays[name].reshape(shape) for name, shape in shapes.items() if name in arrays},
             machines=details["machines"],
             name=details["name"],
             calendars=tuple(Calendar(*spans) for spans in details["calendars"]),
-            labels=Labels(**{kind: tuple(names) for kind, names in details["labels"].items()}),
-            clock=Clock(details["scale"], details["origin"] and datetime.fromisoformat(details["origin"])),
+            operator_calendars=tuple(Calendar(*spans) for spans in details.get("operator_calendars", ())),
+            labels=Labels(**_with_tuples(details["labels"])),
+            warnings=tuple(details.get("warnings", ())),
+            clock=Clock(details["scale"], origin, details.get("zone")),
         )
         decisions = np.array(columns["decisions"][row].values, np.int32).reshape(-1, shop.operations)
         yield Log(shop, decisions, tuple(columns["sources"][row].as_py()))
+
+
+def _with_tuples(lists: dict[str, Any]) -> dict[str, Any]:
+    return {name: _with_tuples(value) if isinstance(value, dict) else tuple(value) for name, value in lists.items()}

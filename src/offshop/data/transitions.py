@@ -21,7 +21,7 @@ from offshop.policy.policy import Policy
 from offshop.policy.recording import tape_episode
 from offshop.policy.replay import VISIT, Episode, replay_compact
 from offshop.policy.rollout import new_actor
-from offshop.shop import Objective, Shop
+from offshop.shop import Criterion, Shop
 from offshop.support.arrays import Floats, Ints, offsets
 
 TARDINESS_UNITS = 4  # sums over jobs vary more than a makespan does
@@ -30,7 +30,7 @@ TARDINESS_UNITS = 4  # sums over jobs vary more than a makespan does
 class Process(NamedTuple):
     """The decision process under which decisions are replayed."""
 
-    objective: Objective
+    objective: Criterion
     window: float
     potential: str
 
@@ -80,10 +80,10 @@ def compact_trace(shop: Shop, decisions: np.ndarray, process: Process, for_criti
     # Only the pages that get written take up memory.
     tables = (
         np.empty(_most_pairs(state, process), FEATURES),
-        np.empty(shop.operations * min(shop.jobs, MOST_JOBS) * for_critic, JOB_ROW),
+        np.empty(shop.operations * min(len(floor.jobs), MOST_JOBS) * for_critic, JOB_ROW),
         np.empty(shop.operations * shop.machines, MACHINE_ROW),
     )
-    scratch = np.empty((shop.machines, 2, BUCKETS + 1)), np.empty(shop.machines + shop.jobs)
+    scratch = np.empty((shop.machines, 2, BUCKETS + 1)), np.empty(shop.machines + len(floor.jobs))
     states = replay_compact(floor, state, episode, tables, scratch)
     pairs, jobs, machines = map(as_matrix, tables, episode.visits["rows"].sum(axis=0))
     columns = (CRITIC_COLUMNS if for_critic else COLUMNS)[process.objective]
@@ -114,7 +114,7 @@ def _reward_unit(floor: Floor, process: Process) -> float:
     return floor.unit * floor.stretch * (TARDINESS_UNITS if process.objective == "tardiness" else 1)
 
 
-def compact_widths(objective: Objective) -> tuple[int, int, int]:
+def compact_widths(objective: Criterion) -> tuple[int, int, int]:
     job_width = JOB_ROW.itemsize // 4 - len(BACKLOG_FEATURES) * (objective == "makespan")
     return len(CRITIC_COLUMNS[objective]), job_width, MACHINE_ROW.itemsize // 4
 

@@ -1,7 +1,7 @@
 """The pairs among which a step chooses."""
 
-from offshop.dispatch.compiling import compiled, inlined
-from offshop.dispatch.queues import fill_pair
+from offshop.dispatch.compiling import compiled, inlined, unless_extras
+from offshop.dispatch.queues import fill_pair, summarise, time_pair
 from offshop.dispatch.shop_arrays import NEVER, Floor
 from offshop.dispatch.state import State
 
@@ -11,9 +11,32 @@ NON_DELAY = 0.0  # as a window
 @compiled
 def find_candidates(floor: Floor, state: State, window: float) -> int:
     """Fills state.candidates and returns their number."""
+    _bring_up_to_date(floor, state)
     count = _non_delay(state) if window == NON_DELAY else _waiting(floor, state, window)
     state.totals[0].candidates = count
     return count
+
+
+def _retime_first_machines(floor: Floor, state: State) -> None:
+    """Operators and loads let a step delay other machines, so those that seem first are timed again until one is."""
+    changes, is_stale = state.details.draft[0].changes, True
+    while is_stale:
+        now, is_stale = NEVER, False
+        for machine in state.machines:
+            now = min(now, machine.first_begin)
+        for index in range(len(state.machines)):
+            machine = state.machines[index]
+            if machine.first_begin == now and machine.timed_at != changes:
+                for pair in state.front[index, : machine.size]:
+                    pair.ready = state.jobs[pair.job].ready
+                    time_pair(floor, state, pair)
+                summarise(state, index)
+                machine.timed_at, is_stale = changes, True
+
+
+@unless_extras(_retime_first_machines)
+def _bring_up_to_date(floor: Floor, state: State) -> None:
+    """In a basic shop, a step has already timed all the pairs that it changes."""
 
 
 @inlined

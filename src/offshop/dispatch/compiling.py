@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
+from numba import njit, types
+from numba.extending import overload, register_jitable
 
 from offshop.dispatch.kernel_cache import KernelCache
 
@@ -54,6 +54,25 @@ def compiled(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Lets kernels call a small function, where passing its arguments would cost more than its body."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def unless_extras(with_extras: Function) -> Callable[[Function], Function]:
+    """Like `inlined`, for a function of a floor that has a second form for floors with extras.
+
+    The choice is made when compiling, so a basic shop pays nothing for the constraints that it lacks.
+    """
+
+    options: Any = {"forceinline": True, **_OPTIONS}
+
+    def register(basic: Function) -> Function:
+        @overload(basic, jit_options=options, strict=False)
+        def choose(*arguments: Any) -> Function:
+            floor = arguments[0]
+            return basic if floor[floor.fields.index("extras")] is types.none else with_extras
+
+        return basic
+
+    return register
 
 
 def layout(**fields: Any) -> np.dtype:

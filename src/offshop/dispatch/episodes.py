@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from offshop.dispatch.compiling import Records
 from offshop.dispatch.random import Stream
 from offshop.dispatch.rules import Choice, follow_rule, rule_state
 from offshop.dispatch.shop_arrays import floor_of
 from offshop.dispatch.state import State
 from offshop.shop import Shop
-from offshop.support.arrays import Ints
 from offshop.support.pacer import Pacer
 
 GiveUp = Callable[[], bool]
@@ -46,9 +43,3 @@ def rule_dispatcher(shop: Shop, name: str, choice: Choice, state: State | None =
     floor = floor_of(shop)
     state = state or rule_state(shop, floor, name)
     return Dispatcher(shop, state, lambda *steps: follow_rule(floor, state, choice, *steps))
-
-
-def decisions_of(placed: Records) -> Ints:
-    decisions = np.empty(len(placed), np.int64)
-    decisions[placed["rank"]] = placed["option"]
-    return decisions

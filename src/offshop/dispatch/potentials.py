@@ -31,10 +31,17 @@ def potential(floor: Floor, state: State, kind: int) -> float:
     totals, value = state.totals[0], 0.0
     if kind == JOB_BOUND:
         return float(totals.job_bound)
+    if kind == TARDINESS:
+        for order in floor.orders:
+            end = 0
+            for job in range(order.first_job, order.stop_job):
+                has_work_left = state.jobs[job].next < floor.jobs[job].stop
+                beyond = floor.operations[floor.jobs[job].stop - 1].tail * has_work_left
+                end = max(end, earliest_completion(floor, state, job) - beyond)
+            value += order.scaled_weight * max(end - order.due, 0)
+        return value
     for job in range(len(floor.jobs)):
-        if kind == TARDINESS:
-            value += floor.jobs[job].weight * max(earliest_completion(floor, state, job) - floor.jobs[job].due, 0)
-        elif kind == SHOP_BOUND:
+        if kind == SHOP_BOUND:
             value = max(value, earliest_completion(floor, state, job))
         elif state.jobs[job].next > floor.jobs[job].first:
             value = max(value, state.jobs[job].ready)

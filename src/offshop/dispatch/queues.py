@@ -4,18 +4,16 @@ The front holds the pairs that are ready first and, among those, have the highes
 """
 
 from offshop.dispatch.compiling import Record, Records, compiled, inlined
-from offshop.dispatch.placing import place, setup_time
 from offshop.dispatch.shop_arrays import NEVER, Floor
 from offshop.dispatch.state import State
+from offshop.dispatch.timeline import try_option
 
 WAITING, ARRIVING = 0, 1
 
 
 @inlined
 def time_pair(floor: Floor, state: State, pair: Record) -> None:
-    option, machine = floor.options[pair.option], state.machines[pair.machine]
-    setup = setup_time(floor, pair.machine, machine.family, floor.operations[option.operation].family)
-    pair.begin, pair.start, pair.end = place(floor, pair.machine, machine.free, pair.ready, setup, option.duration)
+    pair.begin, pair.start, pair.end = try_option(floor, state, pair.option, pair.ready)
 
 
 @inlined

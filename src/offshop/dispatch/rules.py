@@ -10,7 +10,7 @@ from offshop.dispatch.candidates import NON_DELAY, find_candidates
 from offshop.dispatch.compiling import Record, inlined, kernel
 from offshop.dispatch.placing import setup_time
 from offshop.dispatch.random import Stream, below, uniform
-from offshop.dispatch.shop_arrays import Floor
+from offshop.dispatch.shop_arrays import Floor, floor_of
 from offshop.dispatch.state import State, new_state
 from offshop.dispatch.step import reset, step
 from offshop.shop import Shop
@@ -32,20 +32,27 @@ class Choice(NamedTuple):
 
 
 def work_left(shop: Shop) -> Floats:
-    """By option: the mean durations of its operation and of those after it."""
+    """Adds up, for each option, the mean durations of its operation and of those after it."""
     first = shop.first_option
-    mean = np.add.reduceat(shop.option_duration, first[:-1]) / np.diff(first)
-    done = np.cumsum(mean)
-    return (done[shop.first_operation[1:] - 1][shop.operation_job] - done + mean)[shop.option_operation]
+    mean = np.add.reduceat(floor_of(shop).options["duration"], first[:-1]) / np.diff(first)
+    return (shop.tails(mean, shop.wait) + mean)[shop.option_operation]
 
 
 def operations_left(shop: Shop) -> Ints:
-    return shop.first_operation[1:][shop.operation_job[shop.option_operation]] - shop.option_operation
+    ones = np.ones(shop.operations, np.int64)
+    return (shop.tails(ones, 0 * ones) + 1)[shop.option_operation]
+
+
+def due_dates(shop: Shop) -> Ints:
+    """Gives each option its job's due date, or that which a parent implies."""
+    floor = floor_of(shop)
+    return floor.jobs["due"][floor.operations["job"]][shop.option_operation]
 
 
 def latest_start(shop: Shop) -> Floats:
-    """By option: the last moment at which its job could still be on time."""
-    return (shop.due[shop.operation_job] - shop.tail - shop.shortest)[shop.option_operation].astype(float)
+    """Finds, for each option, the last moment at which its job could still be on time."""
+    operations = floor_of(shop).operations
+    return (due_dates(shop) - (operations["tail"] + operations["shortest"])[shop.option_operation]).astype(float)
 
 
 PRIORITIES: dict[str, Callable[[Shop], Floats | Ints]] = {
@@ -53,9 +60,9 @@ PRIORITIES: dict[str, Callable[[Shop], Floats | Ints]] = {
     "lwkr": lambda shop: -work_left(shop),
     "mor": operations_left,
     "lor": lambda shop: -operations_left(shop),
-    "spt": lambda shop: -shop.option_duration,
+    "spt": lambda shop: -floor_of(shop).options["duration"],
     "fifo": lambda shop: np.zeros(shop.options),
-    "edd": lambda shop: -shop.due[shop.operation_job[shop.option_operation]],
+    "edd": lambda shop: -due_dates(shop),
     "atc": lambda shop: -latest_start(shop),
     "random": lambda shop: np.zeros(shop.options),
 }

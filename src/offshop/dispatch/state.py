@@ -1,18 +1,26 @@
 """A schedule under construction, as plain arrays that can be copied."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from offshop.dispatch.compiling import Records, layout, records
+from offshop.dispatch.details import Details, new_details
 from offshop.dispatch.shop_arrays import Floor
-from offshop.shop import Schedule, Shop
+from offshop.dispatch.timeline import PLACED
 from offshop.support.arrays import Floats, Ints
 
-JOB_STATE = layout(next=int, ready=int)  # next: its first unscheduled operation
+WIDEST_WITH_EXTRAS = 32
+
+JOB_STATE = layout(
+    next=int,  # its first unscheduled operation
+    ready=int,
+    offered=int,  # the last of its operations that has joined the queues
+)
 MACHINE_STATE = layout(
     free=int,
     family=int,
+    timed_at=int,  # in a shop with extras, the count of changes when its front was last timed
     size=int,  # pairs in its row of `front`
     parked=(int, 2),  # pairs in each of its heaps
     first_begin=int,  # the earliest setup start, and the earliest end, in the front
@@ -36,7 +44,6 @@ PAIR = layout(
     end=int,
 )
 PARKED = layout(time=int, priority=float, option=int)
-PLACED = layout(option=int, setup_start=int, start=int, end=int, rank=int)
 TOTALS = layout(
     placed=int,
     jobs_left=int,
@@ -63,11 +70,14 @@ class State(NamedTuple):
     candidates: Records  # the first totals.candidates rows are valid
     placed: Records  # (operations,)
     totals: Records  # (1,)
+    details: Details | Any
 
 
 def new_state(floor: Floor, width: int, priority: Floats | Ints | None = None, ageing: float = 0.0) -> State:
     """Memory for a state, which `reset` then fills. By default, jobs with more work to follow go in front."""
     machines, options = len(floor.machines), len(floor.options)
+    if floor.extras is not None:  # a pair is dearer to time, and an oven must see the steps that could share a load
+        width = min(max(width, WIDEST_WITH_EXTRAS * floor.extras.stations["batch_size"].any()), WIDEST_WITH_EXTRAS)
     width = min(width, len(floor.jobs))
     if priority is None:
         priority = floor.operations["tail"][floor.options["operation"]]
@@ -81,9 +91,5 @@ def new_state(floor: Floor, width: int, priority: Floats | Ints | None = None, a
         np.empty(min(machines * width + machines, options) + 1, PAIR),
         np.empty(len(floor.operations), PLACED),
         records(TOTALS, 1),
+        new_details(floor),
     )
-
-
-def schedule_of(shop: Shop, placed: Records) -> Schedule:
-    times = (placed[name].copy() for name in ("start", "end", "setup_start", "rank"))
-    return Schedule(shop, shop.option_machine[placed["option"]], *times)

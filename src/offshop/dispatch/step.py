@@ -1,10 +1,11 @@
 """Starting an episode, and scheduling one operation."""
 
-from offshop.dispatch.compiling import compiled, inlined
-from offshop.dispatch.placing import place, setup_time
+from offshop.dispatch.compiling import compiled, inlined, unless_extras
+from offshop.dispatch.extras import NONE
 from offshop.dispatch.queues import dequeue, enqueue, summarise, time_pair
 from offshop.dispatch.shop_arrays import Floor
 from offshop.dispatch.state import State
+from offshop.dispatch.timeline import clear, ready_time, take_option
 
 
 @compiled
@@ -12,17 +13,18 @@ def reset(floor: Floor, state: State) -> None:
     totals = state.totals[0]
     totals.placed = totals.work_left = totals.job_bound = totals.candidates = 0
     totals.jobs_left, totals.options_left = len(floor.jobs), len(floor.options)
-    for index in range(len(floor.machines)):
-        machine = state.machines[index]
-        machine.free, machine.family = floor.machines[index].available, floor.machines[index].family
-        machine.size = machine.sole_load = machine.parked[0] = machine.parked[1] = 0
+    clear(floor, state)
+    for machine in state.machines:
+        machine.size = machine.sole_load = machine.timed_at = machine.parked[0] = machine.parked[1] = 0
         machine.load = machine.tail_load = machine.arrival_load = 0.0
         machine.near[0] = machine.near[1] = machine.near[2] = 0.0
     for operation in range(len(floor.operations)):
         _count_load(floor, state, operation, 1)
-    for job in range(len(floor.jobs)):
-        state.jobs[job].next, state.jobs[job].ready = floor.jobs[job].first, floor.jobs[job].release
-        _offer_job(floor, state, job)
+    for index in range(len(floor.jobs)):
+        job = state.jobs[index]
+        job.next, job.ready, job.offered = floor.jobs[index].first, floor.jobs[index].release, NONE
+        if _is_free_to_start(floor, state, job.next):
+            _offer(floor, state, job.next)
     for index in range(len(floor.machines)):
         summarise(state, index)
 
@@ -31,43 +33,91 @@ def reset(floor: Floor, state: State) -> None:
 def step(floor: Floor, state: State, option: int) -> None:
     """Schedules an option of some job's next operation, after the work already on its machine."""
     chosen = floor.options[option]
-    operation = floor.operations[chosen.operation]
-    job, machine, totals = state.jobs[operation.job], state.machines[chosen.machine], state.totals[0]
+    operation, placed = floor.operations[chosen.operation], state.placed[chosen.operation]
+    job, totals = state.jobs[operation.job], state.totals[0]
     _count_load(floor, state, chosen.operation, -1)
     _count_near(floor, state, operation.job, -1.0)
 
-    placed = state.placed[chosen.operation]
-    setup = setup_time(floor, chosen.machine, machine.family, operation.family)
-    times = place(floor, chosen.machine, machine.free, job.ready, setup, chosen.duration)
-    placed.setup_start, placed.start, placed.end = times
-    placed.option, placed.rank = option, totals.placed
+    take_option(floor, state, option, job.ready)
+    placed.rank = totals.placed
     totals.placed += 1
     job.next += 1
-    job.ready = machine.free = placed.end
-    machine.family = operation.family
+    job.ready = placed.end
+    if job.next == floor.jobs[operation.job].stop:
+        totals.jobs_left -= 1
+        totals.job_bound = max(totals.job_bound, job.ready)
 
     for other in range(operation.first, operation.stop):
         dequeue(floor, state, other)
-    for pair in state.front[chosen.machine, : machine.size]:
+    for pair in state.front[chosen.machine, : state.machines[chosen.machine].size]:
         time_pair(floor, state, pair)
-    stop = operation.stop
-    if job.next < floor.jobs[operation.job].stop:
-        _offer_job(floor, state, operation.job)
-        stop = floor.operations[job.next].stop
-    else:
-        totals.jobs_left -= 1
-        totals.job_bound = max(totals.job_bound, job.ready)
-    for touched in floor.options[operation.first : stop]:
-        summarise(state, touched.machine)
+    _offer_what_follows(floor, state, chosen.operation)
+    _summarise_machines_of(floor, state, chosen.operation)
+
+
+def _waits_for_nothing(floor: Floor, state: State, operation: int) -> bool:
+    return state.details.steps[operation].waiting == 0
+
+
+@unless_extras(_waits_for_nothing)
+def _is_free_to_start(floor: Floor, state: State, operation: int) -> bool:
+    """Tells whether all that must come before a job's next operation is placed."""
+    return True
+
+
+def _offer_successors(floor: Floor, state: State, operation: int) -> None:
+    """Goes through the operation's whole load, which it may have lengthened."""
+    while operation != NONE:
+        job, after = state.jobs[floor.operations[operation].job], floor.extras.steps[operation].after
+        if job.next == operation + 1 and job.offered == operation:
+            job.ready = state.placed[operation].end
+        for link in range(after.first, after.stop):
+            following = floor.extras.lists[link]
+            its_job = floor.operations[following].job
+            if state.jobs[its_job].next == following and _is_free_to_start(floor, state, following):
+                _offer_or_delay(floor, state, following)
+        operation = state.details.steps[operation].load_mate
+
+
+@unless_extras(_offer_successors)
+def _offer_what_follows(floor: Floor, state: State, operation: int) -> None:
+    if operation + 1 < floor.jobs[floor.operations[operation].job].stop:
+        _offer(floor, state, operation + 1)
+        _summarise_machines_of(floor, state, operation + 1)
 
 
 @inlined
-def _offer_job(floor: Floor, state: State, job: int) -> None:
-    operation, totals = floor.operations[state.jobs[job].next], state.totals[0]
-    totals.job_bound = max(totals.job_bound, state.jobs[job].ready + operation.shortest + operation.tail)
-    _count_near(floor, state, job, 1.0)
-    for option in range(operation.first, operation.stop):
+def _offer_or_delay(floor: Floor, state: State, operation: int) -> None:
+    job = floor.operations[operation].job
+    if state.jobs[job].offered == operation:
+        _count_near(floor, state, job, -1.0)
+        _set_ready(floor, state, operation)
+    else:
+        _offer(floor, state, operation)
+        _summarise_machines_of(floor, state, operation)
+
+
+@inlined
+def _offer(floor: Floor, state: State, operation: int) -> None:
+    """Puts a job's next operation in the queues of its machines."""
+    _set_ready(floor, state, operation)
+    for option in range(floor.operations[operation].first, floor.operations[operation].stop):
         enqueue(floor, state, option)
+
+
+@inlined
+def _set_ready(floor: Floor, state: State, index: int) -> None:
+    operation, totals = floor.operations[index], state.totals[0]
+    job = state.jobs[operation.job]
+    job.ready, job.offered = ready_time(floor, state, index), index
+    totals.job_bound = max(totals.job_bound, job.ready + operation.shortest + operation.tail)
+    _count_near(floor, state, operation.job, 1.0)
+
+
+@inlined
+def _summarise_machines_of(floor: Floor, state: State, operation: int) -> None:
+    for option in floor.options[floor.operations[operation].first : floor.operations[operation].stop]:
+        summarise(state, option.machine)
 
 
 @inlined
@@ -80,7 +130,7 @@ def _count_load(floor: Floor, state: State, index: int, sign: int) -> None:
         machine, work = state.machines[option.machine], sign * option.share * option.duration
         machine.load += work
         machine.tail_load += work * operation.tail
-        if operation.stop - operation.first == 1:
+        if operation.stop - operation.first == 1 and option.share == 1:
             machine.sole_load += sign * option.duration
 
 

@@ -1,43 +1,67 @@
-"""From decisions to times, with every operation as early as its machine's order allows."""
+"""From decisions to times, with every operation as early as its machine's order allows, and back."""
 
 import numpy as np
 
-from offshop.dispatch.compiling import Records, kernel
-from offshop.dispatch.placing import place, setup_time
+from offshop.dispatch.compiling import Records, inlined, kernel
 from offshop.dispatch.shop_arrays import Floor, floor_of
-from offshop.dispatch.state import PLACED, schedule_of
-from offshop.shop import Schedule, Shop
+from offshop.dispatch.timeline import Timeline, clear, new_timeline, ready_time, take_option
+from offshop.shop import Schedule, Shop, Trait
 from offshop.support.arrays import Ints
 
 
 @kernel
-def time_decisions(floor: Floor, decisions: Ints, placed: Records, last: Ints) -> None:
-    """`last` is scratch space, one entry per machine."""
-    for machine in range(len(last)):
-        last[machine] = -1
+def time_decisions(floor: Floor, decisions: Ints, timeline: Timeline) -> None:
+    place_all(floor, decisions, timeline)
+
+
+@inlined
+def place_all(floor: Floor, decisions: Ints, timeline: Timeline) -> None:
+    clear(floor, timeline)
     for rank in range(len(decisions)):
-        option = floor.options[decisions[rank]]
-        index, machine, before = option.operation, floor.machines[option.machine], last[option.machine]
-        operation = floor.operations[index]
-        job, row = floor.jobs[operation.job], placed[index]
-        ready = job.release if index == job.first else placed[index - 1].end
-        free = machine.available if before < 0 else placed[before].end
-        family = machine.family if before < 0 else floor.operations[before].family
-        setup = setup_time(floor, option.machine, family, operation.family)
-        row.setup_start, row.start, row.end = place(floor, option.machine, free, ready, setup, option.duration)
-        row.option, row.rank, last[option.machine] = decisions[rank], rank, index
+        operation = floor.options[decisions[rank]].operation
+        take_option(floor, timeline, decisions[rank], ready_time(floor, timeline, operation))
+        timeline.placed[operation].rank = rank
 
 
 def timed(shop: Shop, decisions: np.ndarray) -> Schedule:
-    """Operations that the decisions leave out stay at time 0."""
-    placed = np.zeros(shop.operations, PLACED)
-    time_decisions(floor_of(shop), decisions.astype(np.int64), placed, np.empty(shop.machines, np.int64))
-    return schedule_of(shop, placed)
+    """Places options in the given order. Operations that the decisions leave out stay at time 0."""
+    floor = floor_of(shop)
+    timeline = new_timeline(floor)
+    if floor.extras is not None:
+        timeline.details.steps["station"] = 0
+    time_decisions(floor, decisions.astype(np.int64), timeline)
+    return schedule_from(shop, timeline)
+
+
+def schedule_from(shop: Shop, timeline: Timeline) -> Schedule:
+    placed, details = timeline.placed, timeline.details
+    start, end, setup_start, rank = (placed[name].copy() for name in ("start", "end", "setup_start", "rank"))
+    if details is None:
+        return Schedule(shop, shop.option_machine[placed["option"]], start, end, setup_start, rank)
+    booked = details.stints[2 * shop.operators : details.draft["booked"][0]]
+    # A pin's operators are reserved for the longest changeover that could come before it.
+    begin = np.maximum(booked["start"], setup_start[booked["operation"]])
+    stints = np.column_stack((booked["operation"], booked["operator"], begin, booked["end"]))[begin < booked["end"]]
+    stints = stints[np.lexsort((stints[:, 2], stints[:, 0]))]
+    return Schedule(shop, details.steps["station"].copy(), start, end, setup_start, rank, stints)
+
+
+def schedule_of(shop: Shop, placed: Records) -> Schedule:
+    """Turns the placed operations of an episode into a schedule."""
+    if floor_of(shop).extras is None:
+        return schedule_from(shop, Timeline(placed, None, None))
+    return timed(shop, decisions_of(placed))  # which also finds the stations and operators again
+
+
+def decisions_of(placed: Records) -> Ints:
+    decisions = np.empty(len(placed), np.int64)
+    decisions[placed["rank"]] = placed["option"]
+    return decisions
 
 
 def decisions_in_time_order(schedule: Schedule) -> Ints:
-    """Of a feasible schedule from any source. Replayed, they keep its machine orders."""
+    """Lists the options of a feasible schedule from any source. Replayed, they keep its machine orders."""
     order = schedule.order()
-    # Zero-length steps of one job can tie, and a foreign plan's rows may then list them in any order.
-    order[np.argsort(schedule.shop.operation_job[order], kind="stable")] = np.arange(len(order))
-    return schedule.options()[order]
+    if Trait.OPERATORS in schedule.shop.traits:  # operators go to the work that needs them first
+        order = order[np.argsort(schedule.setup_start[order], kind="stable")]
+    return schedule.options()[schedule.shop.precedence.repaired(order)]

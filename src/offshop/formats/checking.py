@@ -1,6 +1,7 @@
 """Whether a plan from any source is feasible."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -46,13 +47,4 @@ def _violations_among(schedule: Schedule, kept: Bools) -> list[Violation]:
     """Judges part of a plan against the same part of its shop."""
     if not kept.any():
         return []
-    operations = np.flatnonzero(kept)
-    part = schedule.shop.part(operations)
-    arrays = (
-        np.maximum(schedule.machine, 0),
-        schedule.start,
-        schedule.end,
-        schedule.setup_start,
-        schedule.rank,
-    )
-    return violations(Schedule(part, *(array[operations] for array in arrays)))
+    return violations(replace(schedule, machine=np.maximum(schedule.machine, 0)).part(np.flatnonzero(kept)))

@@ -29,7 +29,6 @@ from offshop.formats.records import (
     row_times,
 )
 from offshop.formats.stations import assign_stations
-from offshop.formats.ticks import refined
 from offshop.shop import InputError, Schedule, Shop, Violation
 from offshop.support.arrays import Ints
 
@@ -106,7 +105,7 @@ def _in_ticks(shop: Shop, table: Table, grains: Ints) -> tuple[Shop, Ints]:
     needed = GRAINS // math.gcd(GRAINS, int(np.gcd.reduce(grains, axis=None)))
     scale = math.lcm(shop.clock.scale, needed)
     try:
-        shop = refined(shop, scale // shop.clock.scale)
+        shop = shop.refined(scale // shop.clock.scale)
     except InputError as error:
         raise InputError(f"{table.place}: {error}, as this plan needs; round its times") from None
     return shop, grains // (GRAINS // needed) * (scale // needed)

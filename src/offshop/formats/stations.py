@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from offshop.shop import NO_FAMILY, Schedule
-from offshop.shop.checker import working_time
 
 
 def assign_stations(schedule: Schedule, choices: dict[int, list[int]]) -> None:
@@ -19,7 +18,7 @@ def assign_stations(schedule: Schedule, choices: dict[int, list[int]]) -> None:
     placed = replace(schedule, machine=np.maximum(schedule.machine, 0))
     zero = np.zeros_like(schedule.start)
     # Stations share a calendar, so working time can be counted before they are chosen.
-    starts, ends = working_time(placed, zero, schedule.start), working_time(placed, zero, schedule.end)
+    starts, ends = placed.working_time(zero, schedule.start), placed.working_time(zero, schedule.end)
     free, family = shop.available.copy(), shop.first_family.copy()
     worked = np.zeros_like(free)
 

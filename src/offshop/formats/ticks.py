@@ -1,6 +1,5 @@
 """From ticks to the times that the user sees, and to finer ticks."""
 
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -8,10 +7,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from offshop.shop import NO_DUE, Calendar, Clock, InputError, Shop
-from offshop.shop.calendar import Span
+from offshop.shop import Clock
 from offshop.support.arrays import Ints
-from offshop.support.limits import MAX_TICKS
 
 
 def user_lengths(clock: Clock, ticks: Ints) -> list[Any]:
@@ -49,28 +46,3 @@ def _instants(clock: Clock, ticks: Ints) -> NDArray[np.datetime64]:
     minutes, rest = np.divmod(ticks, clock.scale)
     microseconds = minutes * 60_000_000 + rest * 60_000_000 // clock.scale
     return np.datetime64(clock.origin, "us") + microseconds.astype("m8[us]")
-
-
-def converted_calendar(calendar: Calendar, times: int, over: int) -> Calendar:
-    def converted(spans: tuple[Span, ...]) -> tuple[Span, ...]:
-        return tuple((start * times // over, end * times // over) for start, end in spans)
-
-    return Calendar(converted(calendar.shifts), converted(calendar.downtime))
-
-
-def refined(shop: Shop, factor: int) -> Shop:
-    """The same shop, with `factor` ticks for each of its own."""
-    if factor == 1:
-        return shop
-    has_due = shop.due != NO_DUE
-    due = np.where(has_due, shop.due, 0)
-    times = {name: getattr(shop, name) for name in ("option_duration", "release", "setups", "available")}
-    if max(int(abs(values).max(initial=0)) for values in (due, *times.values())) * factor > MAX_TICKS:
-        raise InputError(f"the shop's times are too large to count in steps of 1/{shop.clock.scale * factor}")
-    return replace(
-        shop,
-        due=np.where(has_due, due * factor, NO_DUE),
-        calendars=tuple(converted_calendar(calendar, factor, 1) for calendar in shop.calendars),
-        clock=replace(shop.clock, scale=shop.clock.scale * factor),
-        **{name: values * factor for name, values in times.items()},
-    )

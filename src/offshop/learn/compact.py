@@ -8,11 +8,11 @@ from offshop.data.transitions import compact_widths
 from offshop.dispatch.features import feature_count
 from offshop.learn.batch import Rows, States
 from offshop.learn.networks import Body, Encoded
-from offshop.shop import Objective
+from offshop.shop import Criterion
 
 
 class CandidateBody(Body):
-    def __init__(self, objective: Objective) -> None:
+    def __init__(self, objective: Criterion) -> None:
         super().__init__()
         self.state_width, self.pair_width = 0, feature_count(objective)
 
@@ -23,7 +23,7 @@ class CandidateBody(Body):
 class ShopBody(Body):
     """Pools jobs, machines and candidates into the state's vector, and shows that to each candidate."""
 
-    def __init__(self, objective: Objective, width: int) -> None:
+    def __init__(self, objective: Criterion, width: int) -> None:
         super().__init__()
         pair_inputs, job_inputs, machine_inputs = compact_widths(objective)
         self.pairs = nn.Linear(pair_inputs, width)

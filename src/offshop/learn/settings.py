@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from offshop.data.transitions import Process
 from offshop.policy.episodes import WINDOW
-from offshop.shop import Objective
+from offshop.shop import Criterion
 from offshop.support.limits import MAX_SEED
 
 Rate = Annotated[float, Field(gt=0, le=1)]
@@ -20,7 +20,7 @@ class Settings(BaseModel):
 
     algorithm: str = "cdqac"
     encoder: str = "compact"
-    objective: Objective = "makespan"
+    objective: Criterion = "makespan"
     seed: int = Field(0, ge=0, le=MAX_SEED)
     updates: int = Field(8_000, ge=1, le=10**9)
     batch: int = Field(256, ge=1, le=65_536)

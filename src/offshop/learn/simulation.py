@@ -10,14 +10,14 @@ from torch import Tensor
 from offshop.data.generators import generate_one
 from offshop.data.transitions import Trace, Transitions, sampled_traces
 from offshop.dispatch.compiling import Records
-from offshop.dispatch.episodes import decisions_of, rule_dispatcher
+from offshop.dispatch.episodes import rule_dispatcher
 from offshop.dispatch.random import stream
 from offshop.dispatch.rules import rule_choice
-from offshop.dispatch.state import schedule_of
+from offshop.dispatch.timing import decisions_of, schedule_of
 from offshop.learn.encoders import Encoder
 from offshop.learn.settings import Settings
 from offshop.policy.policy import Policy
-from offshop.shop import InputError, Shop, lower_bound
+from offshop.shop import InputError, Shop, criterion_of, lower_bound
 
 VALIDATION, PLAY = 1, 2  # a third key keeps these shops apart from any that `generate` makes
 
@@ -33,7 +33,7 @@ class Validation:
         if config.objective == "makespan":
             self._reference = np.array([lower_bound(shop) for shop in self._shops])
         else:
-            self._shops[0].objective("tardiness")
+            criterion_of(self._shops[0], "tardiness")
             rules = (rule_dispatcher(shop, "atc", rule_choice(shop, "atc")) for shop in self._shops)
             self._reference = np.full(len(keys), self._costs([rule.run(stream(0)) for rule in rules]).mean() or 1)
 

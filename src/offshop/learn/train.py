@@ -8,7 +8,7 @@ from typing import Any
 from offshop.data.collect import collect
 from offshop.data.dataset import Dataset
 from offshop.policy.policy import Policy
-from offshop.shop import InputError
+from offshop.shop import InputError, criterion_of
 from offshop.support.errors import require_extra
 from offshop.support.files import PathLike, require_writable
 from offshop.support.progress import Progress, silent
@@ -65,7 +65,7 @@ def train(
         dataset = collect(count=resolved.shops, workers=1, progress=progress, **fresh)
     else:
         for shop in dataset.shops:
-            shop.objective(resolved.objective)
+            criterion_of(shop, resolved.objective)
     return fit(resolved, dataset, start, device, None if out is None else Path(out), resume, progress)
 
 

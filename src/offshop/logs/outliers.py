@@ -6,7 +6,7 @@ import numpy as np
 
 from offshop.logs.resources import LONGEST_SHIFT, working_weeks
 from offshop.shop import Calendar, Clock
-from offshop.shop.checker import worked_until
+from offshop.shop.open_time import open_time
 from offshop.support.arrays import Bools, Ints
 
 DAY = 24 * 60  # minutes
@@ -53,7 +53,7 @@ def working_time(clock: Clock, weeks: list[Calendar], start: Ints, end: Ints, on
     """Returns the part of each booking that lies in its resource's shifts."""
     worked = end - start
     for calendar, rows in zip(weeks, on_resource, strict=True):
-        since, until = worked_until(calendar, clock.week, np.stack((start[rows], end[rows])))
+        since, until = open_time(clock, calendar).worked(np.stack((start[rows], end[rows])))
         worked[rows] = until - since
     return worked
 

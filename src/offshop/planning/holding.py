@@ -3,9 +3,11 @@
 import numpy as np
 
 from offshop.dispatch.compiling import Record, Records, inlined, kernel
-from offshop.dispatch.placing import moment, place, setup_time, worked
+from offshop.dispatch.hours import moment, worked
+from offshop.dispatch.placing import place, setup_time
 from offshop.dispatch.shop_arrays import Floor, floor_of
-from offshop.dispatch.state import PLACED, schedule_of
+from offshop.dispatch.state import PLACED
+from offshop.dispatch.timing import schedule_of
 from offshop.shop import Schedule
 from offshop.support.arrays import Ints
 
@@ -44,13 +46,13 @@ def _drop_costly_pins(
             latest[op] = pins[op]
         else:
             pins[op] = LOOSE
-            latest[op] = moment(floor.spans, machine, floor.week, work) if machine.pauses else work
+            latest[op] = moment(floor.hours, machine.calendar, work)
         following[option.machine] = op
 
 
 @inlined
 def _count(floor: Floor, machine: Record, time: int) -> int:
-    return worked(floor.spans, machine, floor.week, time) if machine.pauses else time
+    return worked(floor.hours, machine.calendar, time)
 
 
 @kernel

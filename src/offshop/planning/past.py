@@ -11,7 +11,6 @@ from offshop.dispatch.shop_arrays import Floor, floor_of
 from offshop.dispatch.timing import timed
 from offshop.formats import NOT_GIVEN, Progress
 from offshop.shop import Calendar, InputError, Schedule
-from offshop.shop.checker import working_time
 from offshop.support.arrays import Bools, Ints
 
 
@@ -63,9 +62,9 @@ def _work(actual: Schedule, standard: Schedule, since: str, until: str) -> tuple
     """
     shop, span = actual.shop, (getattr(actual, since), getattr(actual, until))
     unbroken = replace(shop, calendars=tuple(Calendar(calendar.shifts) for calendar in shop.calendars))
-    needed = working_time(standard, getattr(standard, since), getattr(standard, until))
-    worked = working_time(actual, *span)
-    cut = (worked < needed) & (needed <= working_time(replace(actual, shop=unbroken), *span))
+    needed = standard.working_time(getattr(standard, since), getattr(standard, until))
+    worked = actual.working_time(*span)
+    cut = (worked < needed) & (needed <= replace(actual, shop=unbroken).working_time(*span))
     return np.where(cut, needed, worked), cut
 
 
@@ -88,7 +87,7 @@ def as_reported(old: Schedule, progress: Progress, now: int, source: str) -> Pas
 def _resume(actual: Schedule, progress: Progress, now: int, source: str) -> None:
     """Ends running work, in place. Where several share a machine, they finish one after another."""
     shop, options = actual.shop, actual.options()
-    done, free = working_time(actual, actual.start, actual.end), [now] * shop.machines
+    done, free = actual.working_time(actual.start, actual.end), [now] * shop.machines
     rows = np.argsort(progress.start, kind="stable")
     for row in rows[progress.end[rows] == NOT_GIVEN].tolist():
         op, machine, left = progress.operation[row], progress.machine[row], progress.remaining[row]

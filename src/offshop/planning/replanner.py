@@ -9,7 +9,7 @@ from offshop.planning.repairing import repair
 from offshop.planning.searching import reschedule, without_choices
 from offshop.planning.situation import read_situation
 from offshop.policy.policy import Policy
-from offshop.shop import OffshopError, violations
+from offshop.shop import BASIC_TRAITS, OffshopError, criterion_of, require_support, violations
 from offshop.solving import Result
 from offshop.solving.options import checked_method
 from offshop.support.files import PathLike
@@ -52,7 +52,8 @@ def replan(
     paths = plan_paths(out, shop, plan, progress, policy)
     plan = plan.schedule if isinstance(plan, Result) else plan
     situation = read_situation(shop, plan, now, progress, freeze, reading)
-    old, begun, aim = situation.old, situation.past.begun, situation.old.shop.objective(objective)
+    old, begun, aim = situation.old, situation.past.begun, criterion_of(situation.old.shop, objective)
+    require_support(old.shop.traits, BASIC_TRAITS, "replan")
     if begun.all():
         result, frozen = without_choices(situation.past.actual, aim, options), 0
     else:

@@ -13,7 +13,7 @@ from offshop.planning.remainder import joined, remainder
 from offshop.planning.repairing import Repair
 from offshop.planning.settling import Settler
 from offshop.planning.situation import Situation
-from offshop.shop import Objective, Schedule, Shop
+from offshop.shop import Criterion, Objective, Schedule, Shop
 from offshop.solving import Result, solve
 from offshop.solving.options import DEFAULT_SECONDS, TAKEN_BY
 from offshop.support.arrays import Bools
@@ -24,7 +24,7 @@ SETTLING_WORK = 500_000  # attempts times operations, where time is no limit
 MOST_ATTEMPTS = 500
 
 
-def reschedule(situation: Situation, repair: Repair, objective: Objective, options: dict[str, Any]) -> Result:
+def reschedule(situation: Situation, repair: Repair, objective: Criterion, options: dict[str, Any]) -> Result:
     """`options` are those of `solve`. The result is that of the whole shop."""
     actual, begun, _ = situation.past
     shop, waiting = repair.old.shop, np.flatnonzero(~begun)
@@ -55,9 +55,11 @@ def reschedule(situation: Situation, repair: Repair, objective: Objective, optio
     )
 
 
-def without_choices(whole: Schedule, objective: Objective, options: dict[str, Any]) -> Result:
+def without_choices(whole: Schedule, objective: Criterion, options: dict[str, Any]) -> Result:
     value = whole.shop.clock.units(whole.cost(objective)[0])
-    return Result(Plan.of(whole), objective, value, options["method"], 0.0, {"initial": value})
+    return Result(
+        Plan.of(whole), Objective.of(whole.shop, objective), value, options["method"], 0.0, {"initial": value}
+    )
 
 
 def _starts_from_a_plan(options: dict[str, Any]) -> bool:
@@ -67,10 +69,10 @@ def _starts_from_a_plan(options: dict[str, Any]) -> bool:
 def _time_limit(options: dict[str, Any]) -> float | None:
     if options["time"] is not None or options["iterations"] is not None:
         return options["time"]
-    return DEFAULT_SECONDS.get(options["method"])
+    return {"auto": 1.0, **DEFAULT_SECONDS}.get(options["method"])
 
 
-def _asked_of(rest: Shop, objective: Objective, options: dict[str, Any], initial: Schedule) -> dict[str, Any]:
+def _asked_of(rest: Shop, objective: Criterion, options: dict[str, Any], initial: Schedule) -> dict[str, Any]:
     asked = options | {"objective": objective, "initial": initial if _starts_from_a_plan(options) else None}
     if not rest.has_due_dates:  # the jobs that had any are all placed
         asked["objective"] = "makespan"
@@ -88,7 +90,7 @@ def _settle(settler: Settler, shop: Shop, time: float | None, spent: float, opti
         return budget.interrupted
 
 
-def _for_the_whole(result: Result, earliest: Schedule, fixed: Bools, objective: Objective) -> Result:
+def _for_the_whole(result: Result, earliest: Schedule, fixed: Bools, objective: Criterion) -> Result:
     """Adds the part of the begun and frozen work to the bound and stages of the rest."""
     shop = earliest.shop
     closed = fixed[shop.first_operation[1:] - 1]
@@ -100,4 +102,4 @@ def _for_the_whole(result: Result, earliest: Schedule, fixed: Bools, objective: 
         return settled + value * (result.objective == objective)
 
     stages = {stage: whole(value) for stage, value in result.stages.items()}
-    return replace(result, objective=objective, lower_bound=whole(result.lower_bound), stages=stages)
+    return replace(result, aim=Objective.of(shop, objective), lower_bound=whole(result.lower_bound), stages=stages)

@@ -9,7 +9,7 @@ from offshop.dispatch.timing import timed
 from offshop.planning.changes import has_moved
 from offshop.planning.holding import held
 from offshop.planning.repairing import Repair
-from offshop.shop import Objective, Schedule
+from offshop.shop import Criterion, Schedule
 from offshop.support.arrays import Ints
 from offshop.support.budget import Budget
 
@@ -24,7 +24,7 @@ class Draft(NamedTuple):
 class Settler:
     """Keeps the best of the decisions offered to it. Work that has begun ends by `begun_end`."""
 
-    def __init__(self, repair: Repair, objective: Objective, begun_end: int) -> None:
+    def __init__(self, repair: Repair, objective: Criterion, begun_end: int) -> None:
         self._old, self._frozen, self._shop = repair.old, repair.frozen, repair.old.shop
         self._objective, self._begun_end = objective, begun_end
         drafts = [self._draft(decisions, *self._earliest(decisions)) for decisions in repair.drafts]

@@ -13,7 +13,7 @@ from offshop.dispatch.state import State, new_state
 from offshop.dispatch.step import reset, step
 from offshop.policy.network import Singles
 from offshop.policy.replay import Episode, advance_to_choice
-from offshop.shop import InputError, Shop
+from offshop.shop import BASIC_TRAITS, InputError, Shop, require_support
 from offshop.support.arrays import Floats, Ints
 
 MAX_OPERATIONS, MAX_MACHINES = 5_000, 100
@@ -55,6 +55,7 @@ def dan_state(shop: Shop) -> State:
 
 
 def new_workspace(shop: Shop) -> Workspace:
+    require_support(shop.traits, BASIC_TRAITS, "a DAN policy")
     if shop in _spaces:
         fixed = _spaces[shop]
         return fixed._replace(machines=fixed.machines.copy(), jobs=fixed.jobs.copy(), raw=np.empty_like(fixed.raw))

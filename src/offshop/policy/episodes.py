@@ -8,7 +8,7 @@ from offshop.dispatch.shop_arrays import floor_of
 from offshop.dispatch.state import State, new_state
 from offshop.policy.policy import Policy
 from offshop.policy.rollout import follow_policy, new_actor
-from offshop.shop import Objective, Shop
+from offshop.shop import Criterion, Shop
 from offshop.support.arrays import Ints
 
 WINDOW = 0.5  # the default for candidates that may wait
@@ -21,7 +21,7 @@ def policy_dispatcher(shop: Shop, policy: Policy, temperature: float, opening: I
     return Dispatcher(shop, state, lambda *steps: follow_policy(floor, state, actor, float(temperature), *steps))
 
 
-def policy_state(shop: Shop, objective: Objective) -> State:
+def policy_state(shop: Shop, objective: Criterion) -> State:
     """The queues that a compact policy chooses from, in training and in solving alike."""
     width = int(np.clip(10**6 // shop.operations, 12, 32 if objective == "makespan" else 64))
     if objective == "tardiness":

@@ -13,7 +13,7 @@ import safetensors.numpy
 
 from offshop.dispatch.features import COLUMNS, FEATURE_VERSION, feature_count
 from offshop.policy.network import Network, Singles, pack
-from offshop.shop import InputError, Objective
+from offshop.shop import Criterion, InputError
 from offshop.support.files import PathLike, replacing, require_kind
 
 KIND, FORMAT_VERSION = "offshop policy", 1
@@ -24,7 +24,7 @@ SHIPPED = Path(__file__).parent.parent / "policies"
 class Policy:
     weights: dict[str, Singles] = field(repr=False)
     encoder: str
-    objective: Objective
+    objective: Criterion
     window: float  # the candidates among which it learned to choose
     temperature: float = 1.0  # for sampling
     activation: str = "relu"  # of the actor's head; the compiled rollout knows ReLU only

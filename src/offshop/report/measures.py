@@ -6,7 +6,7 @@ import numpy as np
 
 from offshop.formats.names import machine_names
 from offshop.shop import NO_FAMILY, Calendar, Schedule, Shop
-from offshop.shop.checker import worked_until, working_time
+from offshop.shop.open_time import open_time
 from offshop.support.arrays import Ints, offsets
 
 
@@ -40,7 +40,7 @@ def beginning(schedule: Schedule) -> int:
 
 def processing_times(schedule: Schedule) -> Ints:
     """Without the time that each operation spends paused."""
-    return working_time(schedule, schedule.start, schedule.end)
+    return schedule.working_time(schedule.start, schedule.end)
 
 
 def setup_times(schedule: Schedule) -> Ints:
@@ -62,7 +62,9 @@ def machine_calendars(schedule: Schedule) -> list[Calendar]:
     """With the time that a machine spends on work from before this plan counted as downtime."""
     shop, begin = schedule.shop, beginning(schedule)
     return [
-        Calendar(calendar.shifts, (*calendar.downtime, (begin, available))) if available else calendar
+        Calendar(calendar.shifts, (*calendar.downtime, (begin, available)), calendar.overtime)
+        if available
+        else calendar
         for calendar, available in zip(
             shop.calendars or [Calendar()] * shop.machines, shop.available.tolist(), strict=True
         )
@@ -75,7 +77,7 @@ def machine_load(schedule: Schedule) -> Load:
     np.add.at(processing, schedule.machine, processing_times(schedule))
     np.add.at(setup, schedule.machine, setup_times(schedule))
     span = np.array([beginning(schedule), schedule.makespan])
-    worked = [worked_until(calendar, shop.clock.week, span) for calendar in machine_calendars(schedule)]
+    worked = [open_time(shop.clock, calendar).worked(span) for calendar in machine_calendars(schedule)]
     return Load(processing, setup, np.diff(worked)[:, 0])
 
 

@@ -5,26 +5,27 @@ from typing import NamedTuple
 import numpy as np
 
 from offshop.dispatch.compiling import Records, compiled, inlined, kernel
+from offshop.dispatch.costs import costs_of, job_cost
 from offshop.dispatch.episodes import GiveUp
 from offshop.dispatch.random import Stream, below, uniform
 from offshop.dispatch.shop_arrays import Floor, floor_of
-from offshop.dispatch.state import PLACED
-from offshop.dispatch.timing import time_decisions
-from offshop.shop import Objective, Shop
+from offshop.dispatch.timeline import Timeline, new_timeline
+from offshop.dispatch.timing import place_all
+from offshop.shop import BASIC_TRAITS, InputError, Objective, Shop, require_support
 from offshop.support.arrays import Bools, Floats, Ints
 
 MEMBERS, GENERATIONS, CROSSOVER, MUTATION = 200, 100, 0.7, 0.2
+SUPPORTED = BASIC_TRAITS
 MOST_GENES = 20_000_000  # large shops get fewer members
 
 
-class Nursery(NamedTuple):
+class Breeding(NamedTuple):
     genes: Ints  # (2, members, operations) this generation and the next, by turns
     costs: Floats  # (2, members)
     kept: Bools  # (jobs,)
     option: Ints  # (operations,)
-    placed: Records
-    last: Ints
-    by_tardiness: bool
+    timeline: Timeline
+    prices: Records  # of the objective
 
 
 def evolve(
@@ -36,46 +37,48 @@ def evolve(
     give_up: GiveUp = lambda: False,
 ) -> tuple[Ints, int]:
     """The decisions of the last population, best first, and the generations bred."""
+    require_support(shop.traits, SUPPORTED, "the genetic algorithm")
+    if objective.setups:
+        raise InputError("the genetic algorithm does not handle the objective setups; the method auto does")
     floor, count = floor_of(shop), shop.operations
     members = max(min(members, MOST_GENES // 2 // count), 2)
     scratch = (
         np.empty(shop.jobs, bool),
         np.empty(count, np.int64),
-        np.empty(count, PLACED),
-        np.empty(shop.machines, np.int64),
+        new_timeline(floor),
     )
-    nursery = Nursery(
+    breeding = Breeding(
         np.empty((2, members, count), np.int64),
         np.full((2, members), np.inf),
         *scratch,
-        objective == "tardiness",
+        costs_of(objective, shop, tie_weight=1e-9),
     )
     per_call = max(200_000 // count, 1)
     for generation in range(generations + 1):
         for first in range(0, members, per_call):
-            _breed(floor, nursery, stream, generation, first, min(first + per_call, members))
+            _breed(floor, breeding, stream, generation, first, min(first + per_call, members))
             if stopped := give_up():
                 break
         if stopped:
             break
-    costs = nursery.costs[generation & 1, : first + per_call]
-    return nursery.genes[generation & 1, np.argsort(costs, kind="stable")], generation
+    costs = breeding.costs[generation & 1, : first + per_call]
+    return breeding.genes[generation & 1, np.argsort(costs, kind="stable")], generation
 
 
 @kernel
-def _breed(floor: Floor, nursery: Nursery, stream: Stream, generation: int, first: int, stop: int) -> None:
-    parents, parent_costs = nursery.genes[~generation & 1], nursery.costs[~generation & 1]
+def _breed(floor: Floor, breeding: Breeding, stream: Stream, generation: int, first: int, stop: int) -> None:
+    parents, parent_costs = breeding.genes[~generation & 1], breeding.costs[~generation & 1]
     for member in range(first, stop):
-        child = nursery.genes[generation & 1, member]
+        child = breeding.genes[generation & 1, member]
         if generation == 0:
-            _shuffle(floor, nursery, stream, child)
+            _shuffle(floor, breeding, stream, child)
         else:
             # The first child is the best parent, unchanged.
             mother = _fittest(parent_costs) if member == 0 else _tournament(parent_costs, stream)
             crossed = member > 0 and uniform(stream) < CROSSOVER
             _cross(
                 floor,
-                nursery,
+                breeding,
                 stream,
                 parents[mother],
                 parents[_tournament(parent_costs, stream) if crossed else mother],
@@ -83,7 +86,7 @@ def _breed(floor: Floor, nursery: Nursery, stream: Stream, generation: int, firs
             )
             if member > 0 and uniform(stream) < MUTATION:
                 _mutate(floor, stream, child)
-        nursery.costs[generation & 1, member] = _cost(floor, nursery, child)
+        breeding.costs[generation & 1, member] = _cost(floor, breeding, child)
 
 
 @inlined
@@ -109,12 +112,12 @@ def _any_option(floor: Floor, stream: Stream, operation: int) -> int:
 
 
 @inlined
-def _shuffle(floor: Floor, nursery: Nursery, stream: Stream, child: Ints) -> None:
+def _shuffle(floor: Floor, breeding: Breeding, stream: Stream, child: Ints) -> None:
     for index in range(len(child)):
         other = below(stream, index + 1)
         child[index] = child[other]
         child[other] = floor.operations[index].job
-    upcoming = nursery.option
+    upcoming = breeding.option
     for job in range(len(floor.jobs)):
         upcoming[job] = floor.jobs[job].first
     for index in range(len(child)):
@@ -124,24 +127,24 @@ def _shuffle(floor: Floor, nursery: Nursery, stream: Stream, child: Ints) -> Non
 
 
 @compiled
-def _cross(floor: Floor, nursery: Nursery, stream: Stream, mother: Ints, father: Ints, child: Ints) -> None:
+def _cross(floor: Floor, breeding: Breeding, stream: Stream, mother: Ints, father: Ints, child: Ints) -> None:
     """Some jobs keep the mother's places, and the others fill the rest in the father's order. Machines mix evenly."""
-    for job in range(len(nursery.kept)):
-        nursery.kept[job] = uniform(stream) < 0.5
+    for job in range(len(breeding.kept)):
+        breeding.kept[job] = uniform(stream) < 0.5
     for option in mother:
-        nursery.option[floor.options[option].operation] = option
+        breeding.option[floor.options[option].operation] = option
     for option in father:
-        if nursery.option[floor.options[option].operation] != option and uniform(stream) < 0.5:
-            nursery.option[floor.options[option].operation] = option
+        if breeding.option[floor.options[option].operation] != option and uniform(stream) < 0.5:
+            breeding.option[floor.options[option].operation] = option
     cursor = 0
     for index in range(len(child)):
         operation = floor.options[mother[index]].operation
-        if not nursery.kept[floor.operations[operation].job]:
-            while nursery.kept[floor.operations[floor.options[father[cursor]].operation].job]:
+        if not breeding.kept[floor.operations[operation].job]:
+            while breeding.kept[floor.operations[floor.options[father[cursor]].operation].job]:
                 cursor += 1
             operation = floor.options[father[cursor]].operation
             cursor += 1
-        child[index] = nursery.option[operation]
+        child[index] = breeding.option[operation]
 
 
 @inlined
@@ -157,10 +160,10 @@ def _mutate(floor: Floor, stream: Stream, child: Ints) -> None:
 
 
 @inlined
-def _cost(floor: Floor, nursery: Nursery, child: Ints) -> float:
-    time_decisions(floor, child, nursery.placed, nursery.last)
-    tardiness, makespan = 0.0, 0
-    for job in floor.jobs:
-        end = nursery.placed[job.stop - 1].end
-        tardiness, makespan = tardiness + job.weight * max(end - job.due, 0), max(makespan, end)
-    return tardiness + 1e-9 * makespan if nursery.by_tardiness else float(makespan)
+def _cost(floor: Floor, breeding: Breeding, child: Ints) -> float:
+    place_all(floor, child, breeding.timeline)
+    cost, makespan = 0.0, 0
+    for order in floor.orders:
+        end = breeding.timeline.placed[floor.jobs[order.first_job].stop - 1].end
+        cost, makespan = cost + job_cost(breeding.prices[0], order, end), max(makespan, end)
+    return cost + breeding.prices[0].makespan * makespan

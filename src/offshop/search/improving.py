@@ -1,22 +1,57 @@
 """Which search improves which kind of schedule."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from offshop.dispatch.timing import decisions_in_time_order, timed
 from offshop.search.annealing.annealer import Annealer
+from offshop.search.priorities.search import improve_lists, lists_a_second
 from offshop.search.tabu.population import Population
-from offshop.shop import Objective, Schedule, Shop
+from offshop.shop import BASIC_TRAITS, Objective, Schedule, Shop, Trait
+from offshop.shop.objective import TERMS
 from offshop.support.budget import Budget
 
-
-def uses_tabu(shop: Shop, objective: Objective) -> bool:
-    """Its estimates from heads and tails hold only where an operation's length does not depend on its place."""
-    return objective == "makespan" and not shop.has_setups and not shop.has_calendars
+# With no limit given, the search gets about a second up to the first size, and about ten from the second on.
+SMALL, LARGE = 100, 10_000  # operations
 
 
-def improve(starts: Sequence[Schedule], objective: Objective, bound: float, budget: Budget, seed: int) -> Schedule:
-    """From feasible schedules, best first. The result is never worse than the first."""
+class Search(NamedTuple):
+    name: str
+    traits: frozenset[Trait]  # that it can time
+    takes: Callable[[Objective], bool]
+    # From feasible schedules, best first, with a lower bound, a budget and a seed. It never returns a worse one.
+    improve: Callable[[Sequence[Schedule], Objective, float, Budget, int], Schedule]
+    iterations_a_second: Callable[[Shop], float]  # on two ordinary cores
+
+
+def _by_tabu(starts: Sequence[Schedule], objective: Objective, bound: float, budget: Budget, seed: int) -> Schedule:
     shop = starts[0].shop
-    if uses_tabu(shop, objective):
-        return timed(shop, Population(shop, int(bound), budget, seed).evolve([*map(decisions_in_time_order, starts)]))
-    return Annealer(starts[0], objective, bound, budget, seed).run()
+    population = Population(shop, int(bound / objective.makespan), budget, seed)
+    return timed(shop, population.evolve([*map(decisions_in_time_order, starts)]))
+
+
+def _by_annealing(
+    starts: Sequence[Schedule], objective: Objective, bound: float, budget: Budget, seed: int
+) -> Schedule:
+    return Annealer(starts[0], objective.criterion(starts[0].shop), bound, budget, seed).run()
+
+
+# The first that supports a shop and an objective is the best for them.
+SEARCHES = (
+    Search("tabu", frozenset(), lambda aim: aim.is_only("makespan"), _by_tabu, lambda shop: 6e8 / (shop.options + 100)),
+    Search("annealing", BASIC_TRAITS, lambda aim: str(aim) in TERMS[:2], _by_annealing, lambda shop: 2e6),
+    Search("lists", frozenset(Trait), lambda aim: True, improve_lists, lists_a_second),
+)
+
+
+def search_for(shop: Shop, objective: Objective) -> Search:
+    return next(search for search in SEARCHES if shop.traits <= search.traits and search.takes(objective))
+
+
+def default_iterations(shop: Shop, objective: Objective) -> int:
+    """Counts the work that the search gets when no limit is given. It grows with the root of the shop's size."""
+    seconds = math.sqrt(min(max(shop.operations, SMALL), LARGE) / SMALL)
+    # A handful of operations has too few plans to fill a second.
+    seconds *= min(shop.operations / 20, 1) ** 2
+    return math.ceil(seconds * search_for(shop, objective).iterations_a_second(shop))

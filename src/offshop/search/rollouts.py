@@ -6,8 +6,7 @@ Independent samples must be lucky all the way through. This keeps the luck of ea
 from functools import partial
 
 from offshop.dispatch.random import Stream, stream
-from offshop.dispatch.state import schedule_of
-from offshop.dispatch.timing import decisions_in_time_order
+from offshop.dispatch.timing import decisions_in_time_order, schedule_of
 from offshop.policy.episodes import policy_dispatcher
 from offshop.policy.policy import Policy
 from offshop.shop import Objective, Schedule, Shop
@@ -33,7 +32,7 @@ def roll_out(policy: Policy, best: Schedule, objective: Objective, budget: Budge
             [stream(seed, number, lane) for lane in range(budget.lanes)],
         )
         budget.iterations_done += budget.lanes * (shop.operations - len(opening))
-        best = min((best, *filter(None, found)), key=lambda schedule: schedule.cost(objective))
+        best = min((best, *filter(None, found)), key=objective.key)
     return best
 
 

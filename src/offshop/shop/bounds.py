@@ -4,24 +4,33 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from offshop.shop.model import Objective, Shop
+from offshop.shop.model import Shop
+from offshop.shop.objective import Objective
+from offshop.shop.traits import BASIC_TRAITS, Trait
 from offshop.support.arrays import Ints
 
 MOST_SETS = 32
+SHARED_MACHINES = frozenset({Trait.UNLIMITED, Trait.TWINS, Trait.OVENS, Trait.TRANSFERS})
 
 
-def lower_bound(shop: Shop, objective: Objective = "makespan") -> float:
-    """In ticks: the longest job, the busiest machine and the mean machine; or each job's lateness alone."""
-    earliest_end = shop.release + shop.job_work
-    if objective == "tardiness":
-        return float((shop.weight * np.maximum(earliest_end - shop.due, 0)).sum())
-    head = heads(shop)
-    return int(max(earliest_end.max(), _busiest_machine(shop, head), _mean_machine(shop, head)))
+def lower_bound(shop: Shop, objective: Objective | str = "makespan") -> float:
+    """In ticks: the longest job, the busiest machine and the mean machine; and each job's cost alone."""
+    objective, head = Objective.of(shop, objective), heads(shop)
+    earliest_end = np.maximum.reduceat(head + shop.shortest, shop.first_operation[:-1])
+    makespan = int(earliest_end.max())
+    if objective.makespan and not shop.traits & SHARED_MACHINES:
+        makespan = max(makespan, _busiest_machine(shop, head), _mean_machine(shop, head))
+    if str(objective) == "makespan":
+        return makespan
+    return objective.makespan * makespan + float(objective.job_costs(shop, earliest_end).sum())
 
 
 def heads(shop: Shop) -> Ints:
-    """The earliest that its job lets each operation start."""
-    return (shop.release + shop.job_work)[shop.operation_job] - shop.tail - shop.shortest
+    """The earliest that the steps before it let each operation start."""
+    if shop.traits <= BASIC_TRAITS:
+        return (shop.release + shop.job_work)[shop.operation_job] - shop.tail - shop.shortest
+    lengths = shop.arc_lengths(shop.shortest, shop.wait)
+    return shop.precedence.forward(shop.earliest + shop.shortest, lengths) - shop.shortest
 
 
 def _busiest_machine(shop: Shop, head: Ints) -> int:
@@ -50,7 +59,7 @@ def shared_work_bound(head: Ints, duration: Ints, tail: Ints, machines: int) -> 
 def tight_makespan_bound(shop: Shop) -> int:
     """Dearer than `lower_bound`: for each set of machines, the work confined to it with a long head and tail."""
     head, bound = heads(shop), int(lower_bound(shop))
-    for operations, machines in _confined(shop):
+    for operations, machines in () if shop.traits & SHARED_MACHINES else _confined(shop):
         parts = head[operations], shop.shortest[operations], shop.tail[operations]
         bound = max(bound, _one_machine_bound(*parts) if machines == 1 else shared_work_bound(*parts, machines))
     return bound

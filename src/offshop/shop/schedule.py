@@ -1,23 +1,27 @@
-"""Where and when each operation of a shop runs."""
+"""Where and when each operation of a shop runs, and who attends it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
-from offshop.shop.model import Objective, Shop
-from offshop.support.arrays import Ints
+from offshop.shop.model import NO_FAMILY, Shop
+from offshop.shop.traits import Trait
+from offshop.support.arrays import Bools, Ints, offsets
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Schedule:
-    """Each array has one entry per operation. Times, here and in the properties, are ticks."""
+    """Each array but the last has one entry per operation. Times, here and in the properties, are ticks."""
 
     shop: Shop
     machine: Ints
-    start: Ints  # when processing begins
+    start: Ints  # when the run begins
     end: Ints
     setup_start: Ints  # equal to start where there is no setup
     rank: Ints  # orders zero-length operations at one moment, on which setups depend
+    # A row of operation, operator, start and end for each stretch in which an operator sets up or attends a run.
+    stints: Ints = field(default_factory=lambda: np.empty((0, 4), np.int64))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.shop!r}, makespan={self.shop.clock.units(self.makespan)})"
@@ -28,6 +32,9 @@ class Schedule:
 
     @property
     def completion(self) -> Ints:
+        """When the last of each job's steps ends."""
+        if Trait.BRANCHES in self.shop.traits:
+            return np.maximum.reduceat(self.end, self.shop.first_operation[:-1])
         return self.end[self.shop.first_operation[1:] - 1]
 
     @property
@@ -39,18 +46,100 @@ class Schedule:
     def tardiness(self) -> float:
         return float((self.shop.weight * self.lateness).sum())
 
-    def cost(self, objective: Objective) -> tuple[float, int]:
-        """A key under which the better schedule is smaller. Ties in tardiness go to the shorter makespan."""
-        return (self.tardiness if objective == "tardiness" else self.makespan, self.makespan)
+    @property
+    def setup_time(self) -> int:
+        """The working time of all setups. A load counts once."""
+        if not self.shop.traits & {Trait.CHANGEOVERS, Trait.STEP_SETUPS}:
+            return 0
+        turns = self.turns()
+        return int(turns.setup[turns.opens_turn].sum())
+
+    def cost(self, criterion: str) -> tuple[float, int]:
+        """Ranks a schedule by makespan, or by tardiness and then makespan. `Objective` weighs all the rest."""
+        return (self.tardiness if criterion == "tardiness" else self.makespan, self.makespan)
 
     def order(self) -> Ints:
-        """The operations in time order."""
+        """Lists the operations in time order."""
         return np.lexsort((self.rank, self.end, self.start))
 
     def options(self) -> Ints:
-        """The option that each operation runs as; -1 where its machine is not eligible."""
-        shop = self.shop
-        used = np.flatnonzero(shop.option_machine == self.machine[shop.option_operation])
+        """Finds the option that each operation runs as; -1 where its machine is not eligible."""
+        shop, machine = self.shop, self.machine
+        if Trait.TWINS in shop.traits:
+            machine = np.where(machine < 0, -1, shop.pool[machine])
+        used = np.flatnonzero(shop.option_machine == machine[shop.option_operation])
         options = np.full(shop.operations, -1)
         options[shop.option_operation[used]] = used
         return options
+
+    def turns(self) -> "Turns":
+        """Works out who follows whom on each machine, and the setups that this calls for."""
+        shop, machine = self.shop, self.machine
+        order = np.lexsort((self.rank, self.end, self.start, machine))
+        follows = machine[order[1:]] == machine[order[:-1]]
+        previous = np.full(shop.operations, -1)
+        previous[order[1:][follows]] = order[:-1][follows]
+        opens, setup = np.ones(shop.operations, bool), np.zeros(shop.operations, np.int64)
+        if Trait.UNLIMITED in shop.traits:
+            previous[shop.unlimited[machine]] = -1
+        if Trait.STEP_SETUPS in shop.traits:
+            options = self.options()
+            setup += np.where(options < 0, 0, shop.option_setup[options])
+        if Trait.OVENS in shop.traits:
+            together = (self.start == self.start[previous]) & (self.end == self.end[previous]) & (self.end > self.start)
+            opens = ~(together & (previous >= 0) & (shop.batch_size[machine] > 0))
+            first, turn = np.flatnonzero(opens[order]), np.cumsum(opens[order]) - 1
+            previous[order], setup[order] = previous[order[first]][turn], np.maximum.reduceat(setup[order], first)[turn]
+        if shop.has_setups:
+            before = np.where(previous < 0, shop.first_family[machine], shop.family[previous])
+            changes = (before != NO_FAMILY) & (shop.family != NO_FAMILY) & ~shop.unlimited[machine]
+            setup += shop.setups[shop.setup_table[machine], before, shop.family] * changes
+        return Turns(order, previous, opens, setup)
+
+    def loads(self) -> Ints:
+        """Numbers the loads of all ovens from 1, in time order. Other operations get 0."""
+        turns, number = self.turns(), np.zeros(self.shop.operations, np.int64)
+        order = self.order()
+        openers = order[(turns.opens_turn & (self.shop.batch_size[self.machine] > 0))[order]]
+        number[openers] = np.arange(1, len(openers) + 1)
+        return number[turns.opener]
+
+    def worked(self, machines: Ints, times: Ints) -> Ints:
+        """Counts, for each machine and time, the machine's open time since tick 0. `times` may have several rows."""
+        if not self.shop.has_calendars:
+            return times
+        worked, by_machine = np.empty_like(times), np.argsort(machines, kind="stable")
+        first = offsets(np.bincount(machines, minlength=self.shop.machines))
+        for machine in np.flatnonzero(np.diff(first)).tolist():
+            rows = by_machine[first[machine] : first[machine + 1]]
+            worked[..., rows] = self.shop.machine_time(machine).worked(times[..., rows])
+        return worked
+
+    def working_time(self, start: Ints, end: Ints) -> Ints:
+        """Counts, for each operation, how long its machine is open between the two times."""
+        since, until = self.worked(self.machine, np.stack((start, end)))
+        return until - since
+
+    def part(self, operations: Ints) -> Self:
+        """Returns the schedule of only these operations, which must be in ascending order."""
+        stints = self.stints[np.isin(self.stints[:, 0], operations)]
+        stints[:, 0] = np.searchsorted(operations, stints[:, 0])
+        columns = {name: getattr(self, name)[operations] for name in ("machine", "start", "end", "setup_start", "rank")}
+        return replace(self, shop=self.shop.part(operations), stints=stints, **columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Turns:
+    """A turn on a machine is one operation, or one load of an oven."""
+
+    order: Ints  # the operations by machine, and then by time
+    previous: Ints  # for each operation, one of the turn before its own; -1 for none
+    opens_turn: Bools  # whether it comes first in its turn
+    setup: Ints  # the working time that its turn needs for setting up
+
+    @property
+    def opener(self) -> Ints:
+        """For each operation, the first of its turn."""
+        opens, opener = self.opens_turn[self.order], np.empty_like(self.order)
+        opener[self.order] = self.order[opens][np.cumsum(opens) - 1]
+        return opener

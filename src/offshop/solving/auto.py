@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from offshop.policy.policy import Policy
-from offshop.search.improving import improve, uses_tabu
+from offshop.search.improving import search_for
 from offshop.search.rollouts import roll_out
 from offshop.shop import Schedule, lower_bound, violations
 from offshop.shop.bounds import tight_makespan_bound
@@ -25,28 +25,32 @@ def auto(request: Request, budget: Budget) -> Outcome:
     assert policy is not None
 
     def ranked(schedules: Iterable[Schedule | None]) -> list[Schedule]:
-        return sorted(filter(None, schedules), key=lambda schedule: schedule.cost(objective))
+        return sorted(filter(None, schedules), key=objective.key)
 
     def can_improve(*schedules: Schedule | None) -> bool:
-        return not budget.over() and (objective == "tardiness" or ranked(schedules)[0].makespan > bound)
+        return not budget.over() and bool(
+            shop.traits or shop.has_due_dates or objective.value(ranked(schedules)[0]) > bound
+        )
 
-    bound = tight_makespan_bound(shop) if objective == "makespan" else lower_bound(shop, objective)
+    bound = tight_makespan_bound(shop) if str(objective) == "makespan" else lower_bound(shop, objective)
     ruled, proposed = map(ranked, _dispatch(request, policy, budget))
     if proposed and policy.encoder == "compact" and can_improve(request.initial, *ruled, *proposed):
         proposed = ranked([*proposed, *_propose_more(request, policy, proposed[0], budget)])
     found = {"initial": ranked([request.initial]), "rule": ruled, "policy": proposed}
     stages = {stage: schedules[0] for stage, schedules in found.items() if schedules}
     leader = ranked(stages.values())[0]
+    budget.report(leader)
+    left_out = ["policy"] * (not proposed) + ["search"] * (budget.over() and objective.value(leader) > bound)
     if can_improve(leader):
         starts = [leader, *(schedule for schedule in proposed if schedule is not leader)]
-        stages["search"] = improve(starts, objective, bound, budget, request.seed)
-    values = {stage: schedule.cost(objective)[0] for stage, schedule in stages.items()}
-    return Outcome(ranked(stages.values())[0], bound, values)
+        stages["search"] = search_for(shop, objective).improve(starts, objective, bound, budget, request.seed)
+    values = {stage: objective.value(schedule) for stage, schedule in stages.items()}
+    return Outcome(ranked(stages.values())[0], bound, values, tuple(left_out))
 
 
 def _dispatch(request: Request, policy: Policy, budget: Budget) -> tuple[list[Schedule | None], list[Schedule | None]]:
     """By every rule, and by the greedy policy. Only the first rule goes on when time has run out."""
-    first_rule, *other_rules = rules_for(request.shop, request.objective)
+    first_rule, *other_rules = rules_for(request.shop, request.criterion)
     first = by_rule(request, first_rule)
     assert first is not None
     _reserve_for_checking(first, budget)
@@ -63,7 +67,10 @@ def _dispatch(request: Request, policy: Policy, budget: Budget) -> tuple[list[Sc
 def _propose_more(request: Request, policy: Policy, best: Schedule, budget: Budget) -> list[Schedule]:
     """Varied starts for a population of tabu searches, or one good start for annealing."""
     shop = request.shop
-    if not uses_tabu(shop, request.objective):
+    search = search_for(shop, request.objective).name
+    if search == "lists":
+        return []
+    if search == "annealing":
         share = ROLLOUT_SHARE * min(shop.operations / LARGE, 1)
         return [roll_out(policy, best, request.objective, budget, share, request.seed)]
     if budget.iterations is not None:

@@ -3,7 +3,7 @@
 from offshop.dispatch.random import stream
 from offshop.dispatch.timing import timed
 from offshop.search.genetic import GENERATIONS, evolve
-from offshop.shop import Schedule, lower_bound
+from offshop.shop import BASIC_TRAITS, InputError, Schedule, lower_bound, require_support
 from offshop.solving.proposing import by_rule, greedy, rules_for, sampled
 from offshop.solving.request import Outcome, Request
 from offshop.support.budget import Budget
@@ -20,7 +20,7 @@ def policy(request: Request, budget: Budget) -> Outcome:
 
 
 def rule(request: Request, budget: Budget) -> Outcome:
-    name = request.rule or rules_for(request.shop, request.objective)[0]
+    name = request.rule or rules_for(request.shop, request.criterion)[0]
     return _outcome(request, "rule", by_rule(request, name))
 
 
@@ -40,18 +40,22 @@ def cpsat(request: Request, budget: Budget) -> Outcome:
     require_extra("ortools", "cpsat", "the method cpsat")
     from offshop.search.exact.cpsat import solve_exactly
 
+    require_support(request.shop.traits, BASIC_TRAITS, "the method cpsat")
+    if str(request.objective) != request.criterion:
+        raise InputError(f"the method cpsat does not handle the objective {request.objective}")
+
     shop, objective = request.shop, request.objective
     known = _outcome(request, "initial", request.initial) if request.initial else rule(request, budget)
     from_known = request.initial is not None or request.rule is not None
-    exact = solve_exactly(shop, objective, budget, known.schedule, from_known, request.seed)
+    exact = solve_exactly(shop, request.criterion, budget, known.schedule, from_known, request.seed)
     known.bound = max(known.bound, exact.bound)
     if exact.decisions is not None:
         found = _outcome(request, "cpsat", timed(shop, exact.decisions))
         known.stages |= found.stages
-        known.schedule = min(known.schedule, found.schedule, key=lambda schedule: schedule.cost(objective))
+        known.schedule = min(known.schedule, found.schedule, key=objective.key)
     return known
 
 
 def _outcome(request: Request, stage: str, *schedules: Schedule | None) -> Outcome:
-    best = min(filter(None, schedules), key=lambda schedule: schedule.cost(request.objective))
-    return Outcome(best, lower_bound(request.shop, request.objective), {stage: best.cost(request.objective)[0]})
+    best = min(filter(None, schedules), key=request.objective.key)
+    return Outcome(best, lower_bound(request.shop, request.objective), {stage: request.objective.value(best)})

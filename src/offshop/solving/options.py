@@ -1,13 +1,17 @@
-"""Which options go with which method."""
+"""What `solve_shop` can be asked, and which options go with which method."""
 
+from dataclasses import dataclass, fields
 from typing import Any
 
 from offshop.dispatch.rules import PRIORITIES
+from offshop.policy.policy import Policy
+from offshop.shop import Objective, Schedule
 from offshop.support.errors import InputError, require_range, unknown_name
+from offshop.support.files import PathLike
 from offshop.support.limits import MAX_SEED
 
 METHODS = ("auto", "policy", "rule", "ga", "cpsat")
-DEFAULT_SECONDS = {"auto": 1.0, "cpsat": 10.0}
+DEFAULT_SECONDS = {"cpsat": 10.0}
 # The options that only some methods take. Any other would ignore them, so it refuses them.
 TAKEN_BY = {
     "policy": ("auto", "policy"),
@@ -23,6 +27,27 @@ RANGES = {
     "threads": (1, 1024),
     "seed": (0, MAX_SEED),
 }
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `solve`, with nothing left to read. They are checked against each other when they are made."""
+
+    method: str | None = None  # never None afterwards
+    objective: Objective | str | None = None
+    time: float | None = None
+    iterations: int | None = None
+    policy: Policy | PathLike | None = None
+    samples: int = 1
+    rule: str | None = None
+    initial: Schedule | None = None
+    just_in_time: bool = False
+    threads: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        given = {field.name: getattr(self, field.name) for field in fields(self)}
+        object.__setattr__(self, "method", checked_method(**given))
 
 
 def checked_method(method: str | None = None, **options: Any) -> str:

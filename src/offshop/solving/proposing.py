@@ -7,32 +7,33 @@ from itertools import count
 from offshop.dispatch.episodes import GiveUp, rule_dispatcher
 from offshop.dispatch.random import stream
 from offshop.dispatch.rules import rule_choice
-from offshop.dispatch.state import schedule_of
+from offshop.dispatch.timing import schedule_of
 from offshop.policy.episodes import policy_dispatcher
 from offshop.policy.policy import Policy
-from offshop.shop import Schedule, Shop
+from offshop.search.priorities.pins import keeping_pins
+from offshop.shop import Criterion, Schedule, Shop
 from offshop.solving.request import Request
 from offshop.support.budget import Budget
 from offshop.support.errors import require_extra
 
 
-def rules_for(shop: Shop, objective: str) -> list[str]:
+def rules_for(shop: Shop, criterion: Criterion) -> list[str]:
     """Every built-in rule that applies, the likeliest winner first."""
     by_work, by_date = ["mwkr", "mor", "fifo", "spt", "lwkr", "lor"], ["atc", "edd"] * shop.has_due_dates
-    return by_date + by_work if objective == "tardiness" else by_work + by_date
+    return by_date + by_work if criterion == "tardiness" else by_work + by_date
 
 
 def by_rule(request: Request, name: str, give_up: GiveUp = lambda: False) -> Schedule | None:
     shop = request.shop
     placed = rule_dispatcher(shop, name, rule_choice(shop, name)).attempt(stream(request.seed), give_up)
-    return None if placed is None else schedule_of(shop, placed)
+    return None if placed is None else keeping_pins(schedule_of(shop, placed))
 
 
 def greedy(request: Request, policy: Policy, give_up: GiveUp = lambda: False) -> Schedule | None:
     if policy.encoder != "compact":
         return _by_torch(request, policy, 1, 0.0, give_up)[0]
     placed = policy_dispatcher(request.shop, policy, 0.0).attempt(stream(0), give_up)
-    return None if placed is None else schedule_of(request.shop, placed)
+    return None if placed is None else keeping_pins(schedule_of(request.shop, placed))
 
 
 def sampled(
@@ -45,18 +46,18 @@ def sampled(
         return heapq.nsmallest(
             keep,
             _by_torch(request, policy, samples, temperature, give_up),
-            lambda found: found.cost(objective),
+            objective.key,
         )
     take: Callable[[], int] = count().__next__
 
-    def draw(_: int) -> list[tuple[tuple[float, int], int, Schedule]]:
+    def draw(_: int) -> list[tuple[tuple[float, ...], int, Schedule]]:
         dispatcher = policy_dispatcher(shop, policy, temperature)
-        kept: list[tuple[tuple[float, int], int, Schedule]] = []
+        kept: list[tuple[tuple[float, ...], int, Schedule]] = []
         while (index := take()) < samples and (
             placed := dispatcher.attempt(stream(request.seed, index), give_up)
         ) is not None:
-            schedule = schedule_of(shop, placed)
-            kept = sorted([*kept, (schedule.cost(objective), index, schedule)])[:keep]
+            schedule = keeping_pins(schedule_of(shop, placed))
+            kept = sorted([*kept, (objective.key(schedule), index, schedule)])[:keep]
         return kept
 
     drawn = budget.map(draw, range(min(budget.threads, samples)))
@@ -79,7 +80,7 @@ def _by_torch(request: Request, policy: Policy, samples: int, temperature: float
         # The network's passes are too small to gain from more threads, and suffer when cores are shared.
         with own_torch_state(threads=1):
             episodes = run(policy, [shop] * min(at_once, samples - first), temperature, (request.seed, first))
-        schedules += [schedule_of(shop, placed) for placed in episodes]
+        schedules += [keeping_pins(schedule_of(shop, placed)) for placed in episodes]
         if give_up():
             break
     return schedules

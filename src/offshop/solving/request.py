@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from offshop.policy.policy import Policy
-from offshop.shop import Objective, Schedule, Shop
+from offshop.shop import Criterion, Objective, Schedule, Shop
 
 
 @dataclass(frozen=True)
@@ -16,11 +16,16 @@ class Request:
     rule: str | None = None
     initial: Schedule | None = None
 
+    @property
+    def criterion(self) -> Criterion:
+        return self.objective.criterion(self.shop)
+
 
 @dataclass
 class Outcome:
-    """In ticks."""
+    """Values are in ticks."""
 
     schedule: Schedule
     bound: float
     stages: dict[str, float] = field(default_factory=dict)
+    left_out: tuple[str, ...] = ()  # the stages for which the limit left no room

@@ -12,7 +12,7 @@ class Result:
     """Figures are in the shop's own units: minutes, where it has dates."""
 
     schedule: Plan
-    objective: Objective
+    aim: Objective  # the weights and the margin
     lower_bound: float  # on the objective
     method: str
     seconds: float
@@ -20,6 +20,11 @@ class Result:
     policy: str | None = None
     iterations: int = 0
     interrupted: bool = False  # Ctrl-C ended the search early
+    left_out: tuple[str, ...] = ()  # the stages, policy or search, for which the limit left no room
+
+    @property
+    def objective(self) -> str:
+        return str(self.aim)
 
     @property
     def makespan(self) -> float:
@@ -35,11 +40,11 @@ class Result:
 
     @property
     def value(self) -> float:
-        return self.tardiness if self.objective == "tardiness" else self.makespan
+        return self.schedule.shop.clock.units(self.aim.value(self.schedule))
 
     @property
     def optimal(self) -> bool:
-        return self.value <= self.lower_bound * (1 + 1e-12 * (self.objective == "tardiness"))
+        return self.value <= self.lower_bound * (1 + 1e-12 * (self.objective != "makespan"))
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -48,6 +53,6 @@ class Result:
 
     def figures(self) -> dict[str, Any]:
         """Everything but the schedule, ready for JSON."""
-        values = "objective makespan tardiness late_jobs lower_bound optimal"
-        names = f"{values} method policy stages iterations seconds interrupted warnings"
+        values = "objective value makespan tardiness late_jobs lower_bound optimal"
+        names = f"{values} method policy stages iterations seconds interrupted left_out warnings"
         return {"shop": self.schedule.shop.name} | {name: getattr(self, name) for name in names.split()}

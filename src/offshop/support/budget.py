@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import current_thread, main_thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from offshop.support.waiting import result_of
 
@@ -33,11 +33,15 @@ class Budget:
         self.lanes = min(threads, MOST_LANES) if iterations is None else 2
         self.iterations_done = 0
         self.stopped = self.interrupted = False
+        self.should_stop: Callable[[], bool] | None = None  # the caller's own way to end the search
+        self.report: Callable[[Any], None] = lambda schedule: None  # a search hands it each new best, between rounds
 
     def seconds_left(self) -> float:
         return self.deadline - time.perf_counter()
 
     def out_of_time(self) -> bool:
+        if self.should_stop and self.should_stop():
+            self.stopped = True
         return self.stopped or self.seconds_left() <= 0
 
     def over(self) -> bool:

@@ -9,3 +9,6 @@ MAX_FILE_BYTES = 256 * 2**20
 MAX_TICKS = 10**11
 MAX_SEED = 2**32 - 1
 MAX_DECISIONS = 500_000_000  # in a dataset
+MAX_OPERATORS = 2_000
+MAX_OPEN_SPANS = 5_000_000  # shifts in one calendar, up to its last date
+MAX_STINTS = 20_000_000  # stretches of operators' work in one plan

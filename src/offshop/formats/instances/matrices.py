@@ -11,7 +11,6 @@ import numpy as np
 
 from offshop.formats.instances.routes import MAX_DECIMALS, Blame, Route, routes_shop
 from offshop.formats.text import parse_json
-from offshop.formats.ticks import refined
 from offshop.shop import NO_DUE, InputError, Shop
 from offshop.support.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_TICKS
 
@@ -77,7 +76,7 @@ def _with_dates(shop: Shop, entry: dict[str, Any], blame: Blame) -> Shop:
         dues.append(due[-1])
     scale = math.lcm(shop.clock.scale, *(time.denominator for time in (*releases, *dues) if time))
     return replace(
-        refined(shop, scale // shop.clock.scale),
+        shop.refined(scale // shop.clock.scale),
         release=np.array([int(time * scale) for time in releases]),
         due=np.array([NO_DUE if time is None else int(time * scale) for time in dues]),
     )

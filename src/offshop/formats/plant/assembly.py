@@ -15,7 +15,6 @@ from offshop.formats.plant.settings import Settings
 from offshop.formats.plant.setups import ANY, read_changeovers, refuse_uncovered_families, setup_tables
 from offshop.formats.plant.sources import plant_tables
 from offshop.formats.plant.timeline import read_timeline
-from offshop.formats.ticks import converted_calendar
 from offshop.shop import NO_DUE, NO_FAMILY, Labels, Shop
 
 
@@ -53,7 +52,7 @@ def read_plant(name: str, place: str, sheets: Sheets, settings: Settings) -> Sho
         if matrices.any():
             fields |= {"setups": matrices // tick, "setup_table": np.array(chosen)}
     if any(calendar.shifts or calendar.downtime for calendar in calendars.values()):
-        fields["calendars"] = tuple(converted_calendar(calendars[name], 1, tick) for name in stations)
+        fields["calendars"] = tuple(calendars[name].scaled(1, tick) for name in stations)
     return Shop.from_jobs(
         _options(list(routes.values()), stations, tick),
         machines=len(stations),

@@ -8,7 +8,7 @@ from offshop.dispatch.random import stream
 from offshop.dispatch.shop_arrays import floor_of
 from offshop.dispatch.timing import decisions_in_time_order, timed
 from offshop.search.annealing.chain import Chain, Walk
-from offshop.shop import Objective, Schedule, lower_bound
+from offshop.shop import Criterion, Schedule, lower_bound
 from offshop.support.arrays import Ints
 from offshop.support.budget import Budget
 
@@ -19,7 +19,7 @@ FOR_MAKESPAN = 0.1  # of those
 
 
 class Annealer:
-    def __init__(self, start: Schedule, objective: Objective, bound: float, budget: Budget, seed: int) -> None:
+    def __init__(self, start: Schedule, objective: Criterion, bound: float, budget: Budget, seed: int) -> None:
         self.best, self.objective, self.bound, self.budget, self.seed = start, objective, bound, budget, seed
         self._total, self._rounds = budget.left(), count()
         self._chains = [Chain(start.shop) for _ in range(budget.lanes)]
@@ -42,6 +42,7 @@ class Annealer:
             decisions = min(walks, key=lambda walk: walk.course["cost"][0]).current
             found = (timed(self.best.shop, walk.best) for walk in walks)
             self.best = min(self.best, *found, key=lambda schedule: schedule.cost(self.objective))
+            budget.report(self.best)
 
     def _is_done(self, by_tardiness: bool) -> bool:
         if by_tardiness:

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from offshop.dispatch.timing import decisions_in_time_order, timed
-from offshop.shop import InputError, Objective, Schedule, Shop, lower_bound
+from offshop.shop import Criterion, InputError, Schedule, Shop, lower_bound
 from offshop.support.arrays import Ints
 from offshop.support.budget import Budget
 from offshop.support.errors import OffshopError, require_extra
@@ -23,7 +23,7 @@ class Exact(NamedTuple):
 
 
 def solve_exactly(
-    shop: Shop, objective: Objective, budget: Budget, known: Schedule, from_known: bool, seed: int
+    shop: Shop, objective: Criterion, budget: Budget, known: Schedule, from_known: bool, seed: int
 ) -> Exact:
     """`known` is a feasible schedule. It bounds the objective, and with `from_known` it is the start."""
     require_extra("ortools", "cpsat", "the method cpsat")
@@ -71,7 +71,7 @@ def _run(model: "ShopModel", budget: Budget, seed: int) -> tuple[list[int], int]
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(solver.solve, model.builder.model)
         while not wait([running], POLL_SECONDS).done:
-            if budget.stopped:
+            if budget.out_of_time() and budget.stopped:
                 solver.stop_search()
     status, response = running.result(), solver.response_proto
     if status == cp_model.MODEL_INVALID:

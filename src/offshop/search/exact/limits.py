@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from offshop.shop import NO_DUE, Objective, Schedule, Shop
+from offshop.shop import NO_DUE, Criterion, Schedule, Shop
 from offshop.support.arrays import Ints
 
 FINEST_WEIGHT = 10**6  # steps, in the largest weight
@@ -24,7 +24,7 @@ def whole_tardiness(schedule: Schedule, weights: Ints) -> int:
     return sum(w * late for w, late in zip(weights.tolist(), schedule.lateness.tolist(), strict=True))
 
 
-def deadlines(known: Schedule, objective: Objective, weights: Ints) -> Ints:
+def deadlines(known: Schedule, objective: Criterion, weights: Ints) -> Ints:
     """By job, a time by which it ends in some best schedule, and in the known one."""
     if objective == "makespan":
         return np.full(known.shop.jobs, known.makespan)

@@ -7,14 +7,14 @@ from offshop.search.exact.builder import Builder, Term
 from offshop.search.exact.limits import deadlines, whole_tardiness, whole_weights
 from offshop.search.exact.machines import add_machine, machines_of
 from offshop.search.exact.operations import Operations
-from offshop.shop import InputError, Objective, Schedule, lower_bound
+from offshop.shop import Criterion, InputError, Schedule, lower_bound
 from offshop.support.arrays import Ints
 
 
 class ShopModel:
     """`known` comes from the simulator. Schedules worse than it are left out."""
 
-    def __init__(self, builder: Builder, known: Schedule, objective: Objective) -> None:
+    def __init__(self, builder: Builder, known: Schedule, objective: Criterion) -> None:
         self.builder, self.objective, self._shop = builder, objective, known.shop
         shop, machines = known.shop, machines_of(known.shop)
         weights, scale = whole_weights(shop)

@@ -22,7 +22,7 @@ class Operations:
         shop, owner = self.shop, self.shop.option_operation
         calendars = shop.calendars or (Calendar(),) * shop.machines
         numbers = {calendar: number for number, calendar in enumerate(dict.fromkeys(calendars))}
-        self._times = [WorkingTime(calendar, shop.clock.week) for calendar in numbers]
+        self._times = [WorkingTime(calendar, shop.clock) for calendar in numbers]
         self._calendar = np.array([numbers[calendar] for calendar in calendars])
         self._latest_end = deadlines[shop.operation_job] - shop.tail
         self.durations: list[int] = shop.option_duration.tolist()

@@ -3,29 +3,32 @@
 import numpy as np
 
 from offshop.search.exact.builder import Builder, Term
-from offshop.shop import Calendar
-from offshop.shop.checker import worked_until
+from offshop.shop import Calendar, Clock, InputError
+from offshop.shop.open_time import open_time
 from offshop.support.arrays import Ints, offsets
 
 
 class WorkingTime:
     """Numbers the ticks in which one calendar works, from 0."""
 
-    def __init__(self, calendar: Calendar, week: int) -> None:
+    def __init__(self, calendar: Calendar, clock: Clock) -> None:
+        if calendar.overtime or (calendar.shifts and clock.zone):
+            raise InputError("the method cpsat does not handle overtime, or shifts in a time zone")
+        week = clock.week
         downtime = tuple((max(start, 0), end) for start, end in calendar.downtime)
-        self._calendar, self._week = Calendar(calendar.shifts, downtime), week
+        self._calendar, self._week, self._clock = Calendar(calendar.shifts, downtime), week, clock
         opens, closes = np.array(calendar.shifts or [(0, week)]).T
         before = offsets(closes - opens)
         self._week_work, self._first_opens = int(before[-1]), int(opens[0])
         # A pause is (the count at which it comes, its length).
         self._breaks = np.stack((before[1:-1], opens[1:] - closes[:-1]), axis=1)
         down = np.array(self._calendar.downtime, np.int64).reshape(-1, 2)
-        lost = np.diff(worked_until(Calendar(calendar.shifts), week, down))[:, 0]
+        lost = np.diff(open_time(clock, Calendar(calendar.shifts)).worked(down))[:, 0]
         self._repairs = np.stack((self.count(down[:, 0]), lost), axis=1)[lost > 0]
 
     def count(self, times: Ints) -> Ints:
         """The working ticks before each time."""
-        return worked_until(self._calendar, self._week, times)
+        return open_time(self._clock, self._calendar).worked(times)
 
     def moment(self, counts: Ints) -> Ints:
         """When each of these working ticks comes."""

@@ -9,7 +9,8 @@ from offshop.dispatch.episodes import rule_dispatcher
 from offshop.dispatch.random import stream
 from offshop.dispatch.rules import Choice
 from offshop.dispatch.shop_arrays import floor_of
-from offshop.dispatch.state import new_state, schedule_of
+from offshop.dispatch.state import new_state
+from offshop.dispatch.timing import schedule_of
 from offshop.search.prices.market import Sweep, new_market, take_turns
 from offshop.search.prices.relaxation import bucket_edges, relax
 from offshop.search.prices.ways import new_ways

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from offshop.dispatch.compiling import Records, kernel, layout, records
-from offshop.dispatch.placing import worked
+from offshop.dispatch.hours import worked
 from offshop.dispatch.shop_arrays import Floor, floor_of
 from offshop.shop import Schedule, Shop
 from offshop.support.arrays import Floats, Ints
@@ -94,4 +94,4 @@ def _count_working_time(floor: Floor, edges: Ints, work: Floats) -> None:
         machine = floor.machines[number]
         for edge in range(len(edges)):
             time = max(edges[edge], machine.available)
-            work[number, edge] = worked(floor.spans, machine, floor.week, time) if machine.pauses else time
+            work[number, edge] = worked(floor.hours, machine.calendar, time) if machine.calendar else time

@@ -1,0 +1,1 @@
+"""Search for any shop and objective, by timing whole lists of decisions."""

@@ -1,0 +1,78 @@
+"""Making any schedule reach its pins in time."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from offshop.dispatch.costs import costs_of
+from offshop.dispatch.pins import pin_error
+from offshop.dispatch.random import stream
+from offshop.dispatch.shop_arrays import floor_of
+from offshop.dispatch.timing import timed
+from offshop.search.priorities.evaluation import MISSED_PIN
+from offshop.search.priorities.shifting import Shifter
+from offshop.shop import NO_DUE, NO_PIN, Objective, Schedule, Shop, Trait, violations
+from offshop.support.arrays import Ints, members
+
+MOST_PLACEMENTS = 20_000_000  # in the search for a way to the pins, which takes a second or two
+ROUNDS = 20
+
+_found: WeakKeyDictionary[Shop, tuple[Ints, Ints]] = WeakKeyDictionary()
+
+
+def misses_a_pin(schedule: Schedule) -> bool:
+    """The simulator always gives a pinned step its time, so a miss shows as a step before it that ends too late."""
+    return Trait.PINS in schedule.shop.traits and bool(violations(schedule))
+
+
+def keeping_pins(schedule: Schedule) -> Schedule:
+    """Returns the schedule or, if it misses a pin, one in which the work that leads to pins has enough priority."""
+    if not misses_a_pin(schedule):
+        return schedule
+    shop, options, turn = schedule.shop, schedule.options(), schedule.setup_start.astype(float)
+    decisions, starts = pinned_work(shop)
+    urgent, lead = shop.option_operation[decisions], floor_of(shop).unit / 4
+    options[urgent] = decisions
+    while misses_a_pin(schedule):
+        # In the end all of it comes first, as it did when it was found.
+        turn[urgent] = np.maximum.accumulate(starts) - lead
+        rank = schedule.rank.copy() if lead < 1 else np.zeros(shop.operations, np.int64)
+        rank[urgent] = np.arange(-len(urgent), 0)
+        schedule, lead = timed(shop, options[shop.precedence.repaired(np.lexsort((rank, turn)))]), 2 * lead
+    return schedule
+
+
+def pinned_work(shop: Shop) -> tuple[Ints, Ints]:
+    """Finds decisions for the pinned steps and all that comes before them, with their starts, or says why not."""
+    if shop not in _found:
+        floor_of(shop)  # refuses pins that clash with each other
+        arc_lengths = shop.arc_lengths(shop.shortest, shop.wait)
+        latest_end = -shop.precedence.backward(
+            -np.where(shop.pin == NO_PIN, NO_DUE, shop.pin + shop.shortest), arc_lengths
+        )
+        operations = np.flatnonzero(latest_end < NO_DUE // 2)
+        part = shop.part(operations)
+        schedule = _search(
+            part, part.precedence.repaired(np.argsort((latest_end - shop.shortest)[operations], kind="stable"))
+        )
+        for fault in violations(schedule):
+            assert fault.operation is not None
+            cause = fault.message.removeprefix(part.operation_name(fault.operation))
+            raise pin_error(part, fault.operation, f"even with the steps before it done first, it{cause}")
+        order = np.argsort(schedule.rank)
+        _found[shop] = members(shop.first_option, operations)[schedule.options()[order]], schedule.setup_start[order]
+    return _found[shop]
+
+
+def _search(part: Shop, order: Ints) -> Schedule:
+    fastest = np.lexsort((part.option_duration + part.option_setup, part.option_operation))[part.first_option[:-1]]
+    decisions, floor = fastest[order], floor_of(part)
+    shifter, costs = Shifter(floor), costs_of(Objective(makespan=1), part)
+    costs["makespan"] = costs["setups"] = costs["tardiness"] = 0
+    moves = min(MOST_PLACEMENTS // ROUNDS // part.operations, 50 * part.options) + 1
+    for number in range(ROUNDS):
+        if not misses_a_pin(schedule := timed(part, decisions)):
+            break
+        temperature = MISSED_PIN * floor.unit * 0.5 ** (number % 10)
+        decisions = shifter.walk(decisions, costs, temperature, stream(number), moves, lambda: False).best
+    return schedule if not misses_a_pin(schedule) else timed(part, decisions)
