@@ -27,6 +27,7 @@ def test_rows_are_in_the_users_names_and_dates(plant):
         "end": datetime(2027, 3, 30, 9, 30),
         "station": 1,
         "setup_start": datetime(2027, 3, 29, 10),
+        "family": "ash",
     }
 
 

@@ -35,7 +35,7 @@ def test_the_first_sheet_is_the_plan(plant, saved):
     book = saved(plant)
     header, rows = plan_rows(plant)
     assert book.sheetnames == ["plan", "dispatch", "late orders"]
-    assert list(book["plan"].values) == [tuple(header), *rows]
+    assert list(book["plan"].values) == [tuple(header), *((*row[:-1], row[-1] or None) for row in rows)]
     assert {sheet.freeze_panes for sheet in book} == {"A2"}
     assert book["plan"].column_dimensions["D"].width > len("2027-03-29 08:00")
 

@@ -9,10 +9,11 @@ from offshop.formats.cells.sheet import Sheets
 from offshop.formats.cells.spelling import Spelling
 from offshop.formats.cells.table import Table, find_table
 from offshop.formats.layouts import PLAN
-from offshop.formats.records import row_operation_name, row_operations, row_times
-from offshop.shop import Shop, Violation
+from offshop.formats.plan_columns import row_statuses
+from offshop.formats.plan_writing import TIME_COLUMNS
+from offshop.formats.records import plan_spelling, row_operation_name, row_operations, row_times
+from offshop.shop import Shop, Status, Violation
 
-TIME_COLUMNS = {"start": True, "end": True, "setup_start": False}  # and whether each is required
 REMEDY = "make the two agree, or delete the dispatch sheet"
 
 
@@ -21,7 +22,7 @@ def dispatch_disagreements(shop: Shop, plan: Table, sheets: Sheets, spelling: Sp
     faults, dispatched = Faults(), []
     for title, load in sheets.items():
         if re.fullmatch(r"dispatch\d*", key(title)) and len(sheets) > 1:
-            dispatched.append(find_table(load(), PLAN, spelling, faults))
+            dispatched.append(find_table(load(), PLAN, plan_spelling(load(), spelling), faults))
     if not dispatched:
         return []
     listed = [(table, _entries(shop, table)) for table in dispatched if table]
@@ -44,7 +45,8 @@ def dispatch_disagreements(shop: Shop, plan: Table, sheets: Sheets, spelling: Sp
                 found.append(
                     f"{table.place}, row {table['job'].row_numbers[row]}: {row_operation_name(table, row)} {fault}"
                 )
-    unlisted = sorted(row for operation, (row, *_) in planned.items() if operation not in seen)
+    is_open = row_statuses(plan) != Status.DONE
+    unlisted = sorted(row for operation, (row, *_) in planned.items() if operation not in seen and is_open[row])
     found += [f"{row_operation_name(plan, row)} is in the sheet plan, but in no dispatch list" for row in unlisted]
     return [Violation("dispatch", f"{fault}; {REMEDY}") for fault in found]
 

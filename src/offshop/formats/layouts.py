@@ -100,7 +100,11 @@ TABLE_HINTS = {
 }
 UNREAD_TABLES = ("operator", "worker", "employee", "staff", "skill", "absence", "pin", "part", "bom", "precedence")
 
-PLAN = Layout(JOB | STEP | MACHINE | START | END, {"station": "", "setup_start": "setup from"}, name="plan")
+PLAN = Layout(
+    JOB | STEP | MACHINE | START | END,
+    {"station": "", "setup_start": "setup from", "status": "", "pinned": "", "operators": "operator"},
+    name="plan",
+)
 PROGRESS = Layout(
     JOB | STEP | MACHINE | {"start": f"{START['start']}, started, actual start"},
     {

@@ -20,6 +20,11 @@ def machine_names(shop: Shop) -> list[str]:
     return [shop.machine_name(machine) for machine in range(shop.machines)]
 
 
+def family_names(shop: Shop) -> list[str]:
+    """Names each family. The last name is empty, so that NO_FAMILY finds it."""
+    return [*(shop.labels.families or map(str, range(1, shop.family.max() + 2))), ""]
+
+
 def places_by_name(names: Iterable[str]) -> dict[str, list[int]]:
     """Where each name stands. For machine names, those are the machine's stations."""
     places: dict[str, list[int]] = {}

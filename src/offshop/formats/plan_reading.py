@@ -1,9 +1,11 @@
 """Reading a plan that any program or person wrote."""
 
 import math
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime, timezone
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,10 +18,13 @@ from offshop.formats.cells.sheet import Sheets
 from offshop.formats.cells.spelling import Spelling
 from offshop.formats.cells.table import Table
 from offshop.formats.cells.zones import GRAIN
-from offshop.formats.dispatch_sheets import TIME_COLUMNS, dispatch_disagreements
+from offshop.formats.crews import assign_operators
+from offshop.formats.dispatch_sheets import dispatch_disagreements
 from offshop.formats.layouts import PLAN
-from offshop.formats.plan_writing import plan_rows
+from offshop.formats.plan_columns import row_pins, row_statuses
+from offshop.formats.plan_writing import PLAN_KIND, TIME_COLUMNS, plan_rows
 from offshop.formats.records import (
+    plan_spelling,
     record_sheet,
     record_table,
     row_machine_name,
@@ -29,8 +34,10 @@ from offshop.formats.records import (
     row_times,
 )
 from offshop.formats.stations import assign_stations
-from offshop.shop import InputError, Schedule, Shop, Violation
-from offshop.support.arrays import Ints
+from offshop.formats.stints import ListedStints, listed_stints
+from offshop.formats.text import decode, is_json, parse_json, read_bytes
+from offshop.shop import InputError, Schedule, Shop, Trait, Violation
+from offshop.support.arrays import Bools, Ints
 
 
 def read_plan(
@@ -41,18 +48,25 @@ def read_plan(
     dates: str | None = None,
     decimal: str | None = None,
 ) -> tuple[Schedule, list[Violation]]:
-    """The plan in a CSV or JSON file, a workbook or a data frame, and the rows that do not match the shop.
+    """Returns the plan in a CSV or JSON file, a workbook or a data frame, and the rows that do not match the shop.
 
     An operation on an unknown machine has machine -1; a missing one has machine and rank -1. Where the plan's
-    times fall between the shop's ticks, the schedule's shop is a copy with finer ticks.
+    times fall between the shop's ticks, the schedule's shop is a copy with finer ticks. Its `status` and
+    `pinned` hold those columns, if the plan has them. Stations and operators that the plan leaves open are assigned.
     """
     faults = Faults()
     spelling = Spelling(columns, dates, decimal, shop.clock.zone)
     table, sheets = _plan_table(source, spelling, faults)
     operations, stations = row_operations(shop, table), row_stations(shop, table)
     start, end, setup_start = row_times(shop, table, TIME_COLUMNS)
+    marks = {"status": row_statuses(table), "pinned": row_pins(table)}
+    listed = listed_stints(shop, table)
+    stint_times = np.stack(row_times(shop, listed.table, {"start": False, "end": False}))
+    is_timed = (stint_times != BLANK).all(axis=0)
+    listed.table["operator"].refuse((stint_times != BLANK).any(axis=0) & ~is_timed, "needs both a start and an end")
     faults.raise_if_any()
-    shop, times = _in_ticks(shop, table, np.stack((start, end, np.where(setup_start == BLANK, start, setup_start))))
+    own_times = np.stack((start, end, np.where(setup_start == BLANK, start, setup_start)))
+    shop, (times, stint_times) = _in_ticks(shop, table, own_times, stint_times * is_timed)
 
     row_of = np.full(shop.operations, -1)
     known = np.flatnonzero(operations >= 0)
@@ -62,10 +76,38 @@ def read_plan(
     stations.append([])
     machine = np.array([choices[0] if choices else -1 for choices in stations])[row_of]
     start, end, setup_start = np.pad(times, ((0, 0), (0, 1)))[:, row_of]
-    schedule = Schedule(shop, machine, start, end, setup_start, row_of)
+    marks = {name: np.append(values, 0)[row_of] for name, values in marks.items() if name in table.present}
+    schedule = Schedule(shop, machine, start, end, setup_start, row_of, **marks)
     if unsettled := {op: stations[row] for op, row in enumerate(row_of.tolist()) if len(stations[row]) > 1}:
         assign_stations(schedule, unsettled)
-    return schedule, _mismatches(schedule, table, operations) + dispatch_disagreements(shop, table, sheets, spelling)
+    if Trait.OPERATORS in shop.traits:
+        stints = _stints(schedule, "operators" in table.present, listed, operations, stint_times, is_timed)
+        schedule = replace(schedule, stints=stints)
+    mismatches = _mismatches(schedule, table, operations) + _strangers(table, listed)
+    return schedule, mismatches + dispatch_disagreements(shop, table, sheets, spelling)
+
+
+def names_operators(source: Any, **spelling: Any) -> bool:
+    """Says whether a plan has a column of operators."""
+    return "operators" in _plan_table(source, Spelling(**spelling), Faults())[0].present
+
+
+def recorded_clock(source: Any) -> tuple[datetime | None, str | None]:
+    """Returns the start and the zone that a schedule, or a JSON plan of offshop's, records."""
+    if isinstance(source, Schedule):
+        clock = source.shop.clock
+        return clock.origin and clock.unmistakable(clock.origin), clock.zone
+    if not (isinstance(source, str | os.PathLike) and os.path.isfile(source)):  # noqa: PTH113 (Path's may raise)
+        return None, None
+    data = read_bytes(Path(source))
+    if PLAN_KIND.encode() not in data or data.startswith(b"PK") or not is_json(text := decode(data, source)):
+        return None, None
+    if not isinstance(document := parse_json(text, source), dict) or not isinstance(document.get("start"), str):
+        return None, None
+    try:
+        return datetime.fromisoformat(document["start"]), Spelling(zone=document.get("zone")).zone
+    except (InputError, ValueError) as error:
+        raise InputError(f"{source}: its start or zone cannot be read: {error}") from None
 
 
 def plan_start(
@@ -96,19 +138,44 @@ def _plan_table(source: Any, spelling: Spelling, faults: Faults) -> tuple[Table,
         header, rows = plan_rows(source)
         source = dict(zip(header, zip(*rows, strict=True), strict=True))
     sheet, sheets = record_sheet(source, "plan")
-    if sheet.separator == "," and list(next(iter(sheet.rows()), ()))[:5] == list(PLAN.required):
-        spelling = replace(spelling, decimal=None)  # as offshop writes it, whatever mark the plant's tables have
-    return record_table(sheet, "plan", PLAN, spelling, faults), sheets
+    return record_table(sheet, "plan", PLAN, plan_spelling(sheet, spelling), faults), sheets
 
 
-def _in_ticks(shop: Shop, table: Table, grains: Ints) -> tuple[Shop, Ints]:
-    needed = GRAINS // math.gcd(GRAINS, int(np.gcd.reduce(grains, axis=None)))
+def _in_ticks(shop: Shop, table: Table, *grains: Ints) -> tuple[Shop, list[Ints]]:
+    needed = GRAINS // math.gcd(GRAINS, *(int(np.gcd.reduce(times, axis=None)) for times in grains))
     scale = math.lcm(shop.clock.scale, needed)
     try:
         shop = shop.refined(scale // shop.clock.scale)
     except InputError as error:
         raise InputError(f"{table.place}: {error}, as this plan needs; round its times") from None
-    return shop, grains // (GRAINS // needed) * (scale // needed)
+    return shop, [times // (GRAINS // needed) * (scale // needed) for times in grains]
+
+
+def _stints(
+    schedule: Schedule, has_column: bool, listed: ListedStints, operations: Ints, times: Ints, is_timed: Bools
+) -> Ints:
+    """Returns the stints that the plan lists, and finds those of rows that give only names, or no operators at all."""
+    shop, operation = schedule.shop, operations[listed.row]
+    counts = (operation >= 0) & (schedule.rank[operation] == listed.row) & (listed.operator >= 0)
+    stints = np.column_stack((operation, listed.operator, *times))[counts & is_timed]
+    choices: dict[int, list[int]] = {}
+    for named, operator in np.column_stack((operation, listed.operator))[counts & ~is_timed].tolist():
+        choices.setdefault(named, []).append(operator)
+    if not has_column:
+        crews = [np.flatnonzero(skilled).tolist() for skilled in shop.skills.T]
+        choices = {op: crews[machine] for op, machine in enumerate(schedule.machine.tolist())}
+    if choices := {op: crew for op, crew in choices.items() if schedule.machine[op] >= 0}:
+        stints = assign_operators(replace(schedule, machine=np.maximum(schedule.machine, 0), stints=stints), choices)
+    return stints[np.lexsort((stints[:, 2], stints[:, 0]))]
+
+
+def _strangers(table: Table, listed: ListedStints) -> list[Violation]:
+    unknown = np.flatnonzero(listed.operator < 0).tolist()
+    names = dict.fromkeys((listed.row[at], listed.table["operator"].text(at)) for at in unknown)
+    return [
+        Violation("operator", f"{row_operation_name(table, row)} has operator {name}, whom the shop lacks")
+        for row, name in names
+    ]
 
 
 def _mismatches(schedule: Schedule, table: Table, operations: Ints) -> list[Violation]:

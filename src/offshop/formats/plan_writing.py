@@ -8,30 +8,34 @@ import numpy as np
 
 from offshop.formats.cells.writing import as_text, write_rows
 from offshop.formats.names import job_names, machine_names, step_names
+from offshop.formats.plan_columns import carried_columns, fact_columns
+from offshop.formats.stints import operators_cell, stint_lists
 from offshop.formats.ticks import user_moments, written_moments
-from offshop.shop import Clock, InputError, Schedule
+from offshop.shop import Clock, InputError, Schedule, Trait
 from offshop.support.arrays import Ints
 from offshop.support.files import PathLike, replacing
 
 PLAN_KIND = "offshop plan"
 PLAN_VERSION = 1
+TIME_COLUMNS = {"start": True, "end": True, "setup_start": False}  # and whether each is required
 
 
 def plan_rows(schedule: Schedule) -> tuple[list[str], list[tuple[Any, ...]]]:
-    """The header, and a row for each operation in time order. Times are numbers, or datetimes."""
+    """Returns the header, and a row for each operation in time order. Times are numbers, or datetimes."""
     columns = _columns(schedule, user_moments)
     return list(columns), list(zip(*columns.values(), strict=True))
 
 
 def write_csv(schedule: Schedule, path: PathLike) -> None:
     columns = _columns(schedule, written_moments)
-    for name in ("job", "step", "machine"):
-        columns[name] = as_text(columns[name])
-    write_rows(path, list(columns), zip(*columns.values(), strict=True))
+    for name, cells in columns.items():
+        if name not in TIME_COLUMNS and isinstance(cells[0], str):
+            columns[name] = as_text(cells)
+    write_rows(path, as_text(list(columns)), zip(*columns.values(), strict=True))
 
 
 def write_json(schedule: Schedule, path: PathLike) -> None:
-    shop, columns = schedule.shop, _columns(schedule, written_moments)
+    shop, columns = schedule.shop, _columns(schedule, written_moments, as_cell=list)
     document = {
         "kind": PLAN_KIND,
         "version": PLAN_VERSION,
@@ -47,7 +51,10 @@ def write_json(schedule: Schedule, path: PathLike) -> None:
         scratch.write_text(json.dumps(document) + "\n", encoding="utf-8")
 
 
-def _columns(schedule: Schedule, moments: Callable[[Clock, Ints], list[Any]]) -> dict[str, list[Any]]:
+def _columns(
+    schedule: Schedule, moments: Callable[[Clock, Ints], list[Any]], as_cell: Callable[[Any], Any] = operators_cell
+) -> dict[str, list[Any]]:
+    """Returns the cells in time order. `as_cell` makes one of an operation's stints."""
     shop, order = schedule.shop, schedule.order()
     if (schedule.machine < 0).any():
         raise InputError(f"the plan lacks {shop.operation_name(int(schedule.machine.argmin()))}")
@@ -61,9 +68,12 @@ def _columns(schedule: Schedule, moments: Callable[[Clock, Ints], list[Any]]) ->
     }
     if shop.has_stations:
         columns["station"] = _take(shop.stations, machine)
-    if shop.has_setups:
+    if shop.traits & {Trait.CHANGEOVERS, Trait.STEP_SETUPS}:
         columns["setup_start"] = moments(shop.clock, schedule.setup_start[order])
-    return columns
+    further: dict[str, Any] = fact_columns(schedule)
+    if Trait.OPERATORS in shop.traits:
+        further["operators"] = list(map(as_cell, stint_lists(schedule)))
+    return columns | {title: _take(cells, order) for title, cells in (further | carried_columns(shop)).items()}
 
 
 def _take(values: Sequence[Any], places: Ints) -> list[Any]:

@@ -15,7 +15,7 @@ from offshop.formats.cells.workbooks import WORKBOOK_SIGNATURES, workbook_sheets
 from offshop.formats.instances import INSTANCE_FORMATS, Instance, choose, instances
 from offshop.formats.instances.blocks import HEADER
 from offshop.formats.layouts import PLANT
-from offshop.formats.plan_reading import plan_start
+from offshop.formats.plan_reading import plan_start, recorded_clock
 from offshop.formats.plant.assembly import read_plant
 from offshop.formats.plant.settings import Settings, with_table
 from offshop.formats.plant.sources import folder_sheets, frame_sheets, named_sheets
@@ -65,16 +65,16 @@ def read_for_plan(
     start: str | date | None = None,
     **spelling: Any,
 ) -> tuple[Shop, dict[str, Any]]:
-    """Reads a shop that, for want of another start, begins with the plan. The options are those of `read`.
+    """Reads a shop that, for want of another start or zone, has the plan's. The options are those of `read`.
 
     Also returns the options for `read_plan` and `read_progress`, which include the shop's settings.
     """
     settings = Settings(Spelling(**spelling), start)
-    if isinstance(plan, Schedule):
-        clock = plan.shop.clock
-        settings = replace(settings, plan_start=lambda _: clock.origin and clock.unmistakable(clock.origin))
-    elif plan is not None and not isinstance(source, Shop):
-        settings = replace(settings, plan_start=lambda spelling: plan_start(plan, **asdict(spelling)))
+    if plan is not None and not isinstance(source, Shop):
+        began, zone = recorded_clock(plan)
+        settings = replace(settings, plan_start=lambda _: began, plan_zone=zone)
+        if not began and not isinstance(plan, Schedule):
+            settings = replace(settings, plan_start=lambda spelling: plan_start(plan, **asdict(spelling)))
     shop, settings = _read(source, format, instance, settings)
     return shop, {name: getattr(settings.spelling, name) for name in ("columns", "dates", "decimal")}
 
@@ -91,7 +91,7 @@ def _read(source: Any, format: str | None, instance: str | int | None, settings:
     if format not in (None, *FORMATS):
         raise unknown_name("format", format, FORMATS)
     if isinstance(source, Shop):
-        return _with_start(source, replace(settings, plan_start=lambda _: None)), settings
+        return _with_start(source, settings), settings
     with collecting_warnings() as warnings:
         if not isinstance(source, str | os.PathLike):
             shop, settings = _plant(None, frame_sheets(source), settings)
@@ -99,7 +99,7 @@ def _read(source: Any, format: str | None, instance: str | int | None, settings:
             shop, settings = _plant(path, held, settings)
             choose(path, [Instance(shop.name, lambda: shop)], instance)
         else:
-            shop = _with_start(choose(path, held, instance), settings)
+            shop = _with_start(choose(path, held, instance), settings.with_plan_zone())
     return replace(shop, warnings=tuple(warnings)) if warnings else shop, settings
 
 
@@ -108,7 +108,7 @@ def _plant(path: Path | None, sheets: Sheets, settings: Settings) -> tuple[Shop,
     if title := named_sheets(place, sheets).get("settings"):
         settings = with_table(settings, sheets[title]())
     name = "" if path is None else path.resolve().name if path.is_dir() else path.stem
-    return read_plant(name, place, sheets, settings), settings
+    return read_plant(name, place, sheets, settings.with_plan_zone()), settings
 
 
 def _with_start(shop: Shop, settings: Settings) -> Shop:

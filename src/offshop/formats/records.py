@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +19,10 @@ from offshop.formats.cells.sheet import Sheet, Sheets, csv_sheet
 from offshop.formats.cells.spelling import Spelling
 from offshop.formats.cells.table import Layout, Table, find_table, key
 from offshop.formats.cells.workbooks import WORKBOOK_SIGNATURES, filled_sheets, workbook_sheets
+from offshop.formats.layouts import PLAN
 from offshop.formats.names import job_names, machine_names, places_by_name, step_names
 from offshop.formats.plan_writing import PLAN_KIND, PLAN_VERSION
+from offshop.formats.stints import operators_cell
 from offshop.formats.text import decode, is_json, listing, parse_json, read_bytes, shown
 from offshop.formats.values import NEEDS_START, shared_offset
 from offshop.shop import InputError, Shop
@@ -39,7 +43,7 @@ def record_sheet(source: Any, name: str) -> tuple[Sheet, Sheets]:
     if isinstance(source, Sheet):
         return source, {}
     if not isinstance(source, str | os.PathLike):
-        return frame_sheet(f"the {name}", source), {}
+        return frame_sheet(f"the {name}", _flat(source)), {}
     path = Path(source)
     data = read_bytes(path)
     if data.startswith(WORKBOOK_SIGNATURES):
@@ -64,7 +68,34 @@ def _json_sheet(path: Path, document: Any) -> Sheet:
         document = document.get("operations")
     if not (isinstance(document, list) and all(isinstance(record, dict) for record in document)):
         raise InputError(f"{path}: expected 'operations', a list of objects")
-    return frame_sheet(str(path), document)
+    return frame_sheet(str(path), _flat(document))
+
+
+def _flat(records: Any) -> Any:
+    """Turns each record's list of operators, as JSON has it, into the one cell that a table has."""
+    if not isinstance(records, list | tuple):
+        return records
+    return [
+        {**record, "operators": operators_cell(record["operators"])}
+        if isinstance(record, Mapping) and isinstance(record.get("operators"), list)
+        else record
+        for record in records
+    ]
+
+
+def plan_spelling(sheet: Sheet, spelling: Spelling) -> Spelling:
+    """Drops what was said of the plant's tables, where it would spoil a plan as offshop writes it."""
+    header = list(next(iter(sheet.rows()), ()))
+    if not set(PLAN.required) <= set(header):
+        return spelling
+    own = {key(title) for title in header if PLAN.meaning(title) == title}
+    columns = {
+        theirs: ours
+        for theirs, ours in (spelling.columns or {}).items()
+        if not own & {key(theirs), key(PLAN.meaning(ours) or "")}
+    }
+    has_points = sheet.separator == "," and header[:5] == list(PLAN.required)
+    return replace(spelling, columns=columns, decimal=None if has_points else spelling.decimal)
 
 
 def row_operations(shop: Shop, table: Table) -> Ints:

@@ -95,8 +95,3 @@ def station_names(shop: Shop) -> list[str]:
     return [
         f"{name} #{station}" if name in shared else name for name, station in zip(names, shop.stations, strict=True)
     ]
-
-
-def family_names(shop: Shop) -> list[str]:
-    """By family. The last is empty, so that NO_FAMILY finds it."""
-    return [*(shop.labels.families or map(str, range(1, shop.family.max() + 2))), ""]

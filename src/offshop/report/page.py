@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from offshop.formats.names import job_names, step_names
+from offshop.formats.names import family_names, job_names, step_names
 from offshop.report import measures
 from offshop.shop import NO_DUE, InputError, Schedule
 from offshop.support.files import PathLike, replacing
@@ -51,7 +51,7 @@ def page_data(schedule: Schedule) -> dict[str, Any]:
         "end": schedule.makespan,
         "tardiness": schedule.tardiness,
         "lateJobs": measures.late_jobs(schedule),
-        "families": measures.family_names(schedule.shop),
+        "families": family_names(schedule.shop),
         "jobs": _jobs(schedule),
         "operations": _operations(schedule),
         **_machines(schedule),

@@ -6,10 +6,10 @@ from io import BytesIO
 import numpy as np
 from xlsxwriter import Workbook
 
-from offshop.formats.names import step_names
+from offshop.formats.names import family_names, step_names
 from offshop.formats.plans import plan_rows
 from offshop.formats.ticks import user_moments
-from offshop.report.measures import family_names, late_jobs, queues, setup_times, station_names
+from offshop.report.measures import late_jobs, queues, setup_times, station_names
 from offshop.report.sheets import MAX_CELL_LENGTH, MAX_PAGE_BREAKS, MAX_ROWS, Table, add_sheet
 from offshop.shop import NO_DUE, InputError, Schedule, Shop
 from offshop.support.arrays import Ints

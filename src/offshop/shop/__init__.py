@@ -7,7 +7,7 @@ from offshop.shop.clock import Clock
 from offshop.shop.labels import Labels
 from offshop.shop.model import NO_DUE, NO_FAMILY, NO_PIN, NO_TWIN, Shop
 from offshop.shop.objective import Criterion, Objective, criterion_of
-from offshop.shop.schedule import Schedule
+from offshop.shop.schedule import Pinned, Schedule, Status
 from offshop.shop.traits import BASIC_TRAITS, Trait, require_support
 from offshop.support.errors import InputError, OffshopError
 
@@ -24,8 +24,10 @@ __all__ = [
     "Labels",
     "Objective",
     "OffshopError",
+    "Pinned",
     "Schedule",
     "Shop",
+    "Status",
     "Trait",
     "Violation",
     "criterion_of",

@@ -1,6 +1,7 @@
 """Where and when each operation of a shop runs, and who attends it."""
 
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from typing import Self
 
 import numpy as np
@@ -10,9 +11,24 @@ from offshop.shop.traits import Trait
 from offshop.support.arrays import Bools, Ints, offsets
 
 
+class Status(IntEnum):
+    PLANNED = 0
+    RUNNING = 1
+    DONE = 2
+
+
+class Pinned(IntEnum):
+    """What of an operation's place in a plan must stay. The values are bits."""
+
+    NO = 0
+    MACHINE = 1
+    START = 2
+    BOTH = 3
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Schedule:
-    """Each array but the last has one entry per operation. Times, here and in the properties, are ticks."""
+    """Each array but `stints` has one entry per operation. Times, here and in the properties, are ticks."""
 
     shop: Shop
     machine: Ints
@@ -22,9 +38,15 @@ class Schedule:
     rank: Ints  # orders zero-length operations at one moment, on which setups depend
     # A row of operation, operator, start and end for each stretch in which an operator sets up or attends a run.
     stints: Ints = field(default_factory=lambda: np.empty((0, 4), np.int64))
+    status: Ints | None = None  # of `Status`; None where all is planned. Work that has begun is a fact, and not judged
+    pinned: Ints | None = None  # of `Pinned`: marks from a plan file, besides the shop's own pins
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.shop!r}, makespan={self.shop.clock.units(self.makespan)})"
+
+    def has_status(self, *statuses: Status) -> Bools:
+        """Marks the operations with any of these statuses."""
+        return np.isin(np.zeros_like(self.start) if self.status is None else self.status, statuses)
 
     @property
     def makespan(self) -> int:
@@ -124,7 +146,8 @@ class Schedule:
         """Returns the schedule of only these operations, which must be in ascending order."""
         stints = self.stints[np.isin(self.stints[:, 0], operations)]
         stints[:, 0] = np.searchsorted(operations, stints[:, 0])
-        columns = {name: getattr(self, name)[operations] for name in ("machine", "start", "end", "setup_start", "rank")}
+        names = ("machine", "start", "end", "setup_start", "rank", "status", "pinned")
+        columns = {name: values[operations] for name in names if (values := getattr(self, name)) is not None}
         return replace(self, shop=self.shop.part(operations), stints=stints, **columns)
 
 

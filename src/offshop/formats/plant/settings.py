@@ -25,6 +25,10 @@ class Settings:
     start: object = None  # as the user wrote it
     start_place: str = "--start"
     plan_start: Callable[[Spelling], datetime | None] = lambda _: None  # for want of another start
+    plan_zone: str | None = None  # for want of another zone
+
+    def with_plan_zone(self) -> "Settings":
+        return replace(self, spelling=replace(self.spelling, zone=self.spelling.zone or self.plan_zone))
 
     @property
     def yields_to_plan(self) -> bool:

@@ -8,7 +8,7 @@ from offshop.shop.checker.evidence import Evidence
 from offshop.shop.checker.machines import loads, machine_order, runs
 from offshop.shop.checker.operators import operators
 from offshop.shop.checker.steps import pins, step_order
-from offshop.shop.schedule import Schedule
+from offshop.shop.schedule import Schedule, Status
 from offshop.support.arrays import Bools
 
 
@@ -29,9 +29,11 @@ def violations(schedule: Schedule, begun: Bools | None = None) -> list[Violation
     """Lists every constraint that the schedule breaks.
 
     `begun` marks operations whose times are facts from the shop floor. They are not judged themselves, but
-    the others must still keep clear of them.
+    the others must still keep clear of them. By default the schedule's `status` says which they are.
     """
     shop = schedule.shop
+    if begun is None and schedule.status is not None:
+        begun = schedule.has_status(Status.RUNNING, Status.DONE)
 
     def violation(kind: str, op: int, fault: str) -> Violation:
         found = Violation(kind, f"{shop.operation_name(op)} {fault}")
