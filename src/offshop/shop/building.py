@@ -9,7 +9,7 @@ import numpy as np
 from offshop.shop.fields import ArrayField
 from offshop.shop.labels import Labels
 from offshop.support.arrays import offsets
-from offshop.support.errors import unknown_name
+from offshop.support.errors import InputError, unknown_name
 
 Route = Sequence[Mapping[Any, int]]  # each operation's duration on each of its machines
 Routes = Sequence[Route] | Mapping[Any, Route]
@@ -32,7 +32,10 @@ def fields_from_jobs(jobs: Routes, given: dict[str, Any], described: Mapping[str
     for name, values in given.items():
         if name in described and isinstance(values, Mapping):
             axis = str(described[name].axis)
-            known = names.get(axis, range({"jobs": len(routes), "machines": fields["machines"]}.get(axis, 0)))
+            if axis not in ("jobs", "machines"):
+                entries = f", with a value for each of the {axis} in turn" if described[name].axis else ""
+                raise InputError(f"{name} takes a list and no dict{entries}")
+            known = names.get(axis, range({"jobs": len(routes), "machines": fields["machines"]}[axis]))
             for key in values.keys() - set(known):
                 raise unknown_name(f"{name} for", key, map(str, known))
             fields[name] = [values.get(key, described[name].default) for key in known]

@@ -1,0 +1,84 @@
+"""Every method on shops that mix all the constraints, with the checker and brute force as oracles."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+from brute_force import OBJECTIVES, best_key, tiny_works
+from shops import random_plant, random_shop, random_works, with_pins
+
+import offshop
+from offshop import Options, solve_shop
+from offshop.dispatch.rules import PRIORITIES
+from offshop.dispatch.timing import time_decisions, timed
+from offshop.shop import Objective, violations
+
+POLICIES = ("offline", "refined", "plant", "plant-refined")
+WAYS = [*({"rule": rule} for rule in PRIORITIES), *({"policy": name, "samples": 2} for name in POLICIES)]
+KINDS = {"classic": random_shop, "plant": random_plant, "works": random_works}
+
+
+def pinned_works(seed):
+    return with_pins(offshop.solve(random_works(seed), rule="random", seed=seed).schedule, seed)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_method_gives_a_feasible_plan_and_holding_back_keeps_it_so(seed):
+    shop = pinned_works(seed) if seed % 3 == 2 else random_works(seed)
+    objective = Objective.of(shop, OBJECTIVES[seed // 3 % len(OBJECTIVES)], margin=seed % 2 * 300)
+    for way in ({"iterations": 200}, WAYS[seed % len(WAYS)], WAYS[(seed + 5) % len(WAYS)]):
+        early, late = (offshop.solve(shop, objective=objective, just_in_time=flag, **way) for flag in (False, True))
+        assert violations(early.schedule) == violations(late.schedule) == []
+        assert early.lower_bound <= early.value * (1 + 1e-12)
+        assert (late.schedule.start >= early.schedule.start).all()
+        assert objective.key(late.schedule)[:4] == objective.key(early.schedule)[:4]
+
+
+@pytest.mark.parametrize("seed", range(36))
+def test_auto_finds_the_best_plan_of_a_tiny_plant(seed):
+    shop = tiny_works(seed, frozenset() if seed // 6 % 3 == 0 else None)
+    objective = Objective.of(shop, OBJECTIVES[seed % len(OBJECTIVES)], margin=seed % 5 * 100)
+    assert objective.key(offshop.solve(shop, objective=objective).schedule) <= best_key(shop, objective)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_by_default_any_number_of_threads_gives_the_same_plan(kind):
+    shop = next(shop for seed in range(1, 99) if (shop := KINDS[kind](seed, jobs=5, steps=3)).operations == 8)
+    alone, together = (offshop.solve(shop, threads=threads).schedule for threads in (1, 3))
+    assert (alone.machine.tolist(), alone.start.tolist()) == (together.machine.tolist(), together.start.tolist())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_better_plan_is_passed_on_and_the_caller_can_stop_the_search(kind):
+    shop, plans = KINDS[kind](7, jobs=30), []
+    result = solve_shop(shop, Options(time=10**6), stop=lambda: bool(plans), on_better=plans.append)
+    keys = [result.aim.key(plan) for plan in plans]
+    assert keys == sorted(set(keys), reverse=True)
+    assert keys[-1] == result.aim.key(result.schedule)
+    assert not any(map(violations, plans))
+    assert not result.interrupted
+
+
+def test_the_search_passes_on_what_it_gains():
+    shop, plans = random_works(7, jobs=30), []
+    result = solve_shop(shop, Options(iterations=3000), on_better=plans.append)
+    assert result.aim.value(plans[0]) > result.aim.value(plans[-1]) == result.value
+
+
+def test_the_result_says_what_a_limit_left_out():
+    shop = random_works(7, jobs=30)
+    assert offshop.solve(shop, time=0).left_out == ("policy", "search")
+    assert offshop.solve(shop, iterations=0).left_out == ("search",)
+    assert offshop.solve(shop, iterations=50).left_out == ()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_copied_shop_needs_no_kernels_of_its_own(kind):
+    shop = KINDS[kind](1)
+    decisions = shop.first_option[shop.precedence.order]
+    ends, signatures = timed(shop, decisions).end, len(time_decisions.signatures)
+    for other in (copy.copy(shop), copy.deepcopy(shop), pickle.loads(pickle.dumps(shop))):
+        assert other.traits == shop.traits
+        assert np.array_equal(timed(other, decisions).end, ends)
+    assert len(time_decisions.signatures) == signatures
