@@ -39,12 +39,12 @@ def test_steps_are_ordered_as_numbers(folder):
     assert read(folder(operations=f"{HEAD}|A,100,M,1|A,9,M,2")).labels.steps == ("9", "100")
 
 
-def test_other_headers_are_mapped_and_unused_ones_named(folder):
+def test_other_headers_are_mapped_and_unused_ones_carried(folder):
     path = folder(operations="job,step,Cell,duration,Drawing|A,1,M,5,x")
     with pytest.raises(InputError, match=r"no column for machine.*'Cell'.*--column"):
         read(path)
-    with pytest.warns(UserWarning, match="not used: Drawing"):
-        assert read(path, columns={"cell": "machine"}).labels.machines == ("M",)
+    shop = read(path, columns={"cell": "machine"})
+    assert (shop.labels.machines, shop.labels.step_columns, shop.warnings) == (("M",), {"Drawing": ("x",)}, ())
 
 
 def test_groups_and_capacities_become_options(folder):

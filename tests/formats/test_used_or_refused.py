@@ -114,15 +114,15 @@ def test_a_work_center_beside_a_machine_is_its_group(plant, header):
         ({"downtime": "Asset,Start,End|Mill,2027-03-01,2027-03-05"}, "column Asset: it holds names of machines"),
         ({"shifts": "Where,day,from,to|mill,Mon,06:00,14:00"}, "column Where: it holds names of machines"),
         ({"machines": "Machine,Cell|VMC-1,Mill"}, "column Cell.*name it group"),
-        ({"operations": f"{HEAD},Setup (min)|A,1,M,1,5"}, r'--column "operations.Setup \(min\)=ignore"'),
-        ({"operations": f"{HEAD},OrderQty|A,1,M,1,5"}, "column OrderQty.*not read"),
+        ({"operations": f"{HEAD},Queue (min)|A,1,M,1,5"}, r'--column "operations.Queue \(min\)=ignore"'),
+        ({"operations": f"{HEAD},ScrapQty|A,1,M,1,5"}, "column ScrapQty.*looks like"),
         ({"operations": f"{HEAD},Relase|A,1,M,1,5"}, "column Relase: it looks like release"),
         ({"operations": f"{HEAD},Run Time|A,1,M,1,5"}, "could each be the duration"),
         ({"jobs": "job,Customer Due Dt|A,2027-03-05"}, "it looks like due"),
         ({"jobs": "job,Priority|A,1"}, "it looks like weight"),
         ({"jobs": "job,family|A,steel"}, "column family.*not read"),
-        ({"machines": "machine,efficiency|Mill,2"}, "column efficiency"),
-        ({"operators": "operator,skills|Ann,Mill"}, "operators.csv.*not read"),
+        ({"machines": "machine,Speed|Mill,2"}, "column Speed: it looks like efficiency"),
+        ({"bom": "part,component|P,Q"}, "bom.csv.*not read"),
         ({"shifts_2027": WEEKDAYS}, "looks like the shifts table"),
         ({"repairs": "machine,start,end|Mill,2027-03-01,2027-03-02"}, "looks like the downtime table"),
         ({"operations (1)": ONE}, "add its rows to operations.csv"),
@@ -154,12 +154,13 @@ def test_what_is_unclear_is_refused(plant, tables, message):
 def test_what_cannot_change_the_plan_is_a_warning_of_the_shop(plant):
     shop = plant(
         f"{HEAD},Operation,Work Center,Part description,Customer,Qty|A,10,Mill,60,Face,Milling,Flange,Acme,",
+        machines="machine,Maker|Mill,Acme",
         notes="remember|the milk",
         plan="job,step,machine,start,end|A,10,Mill,0,60",
         _shifts=WEEKDAYS,
     )
     tables, columns = shop.warnings
-    assert "not used: notes.csv " in tables and "Customer" in columns and not shop.has_calendars
+    assert "not used: notes.csv " in tables and "Maker" in columns and not shop.has_calendars
 
 
 def test_a_column_can_be_ignored_everywhere_or_in_one_table(folder):

@@ -90,8 +90,8 @@ def test_warnings_reach_the_files(tmp_path):
 
 
 @pytest.mark.filterwarnings("always")
-def test_solve_prints_the_start_and_keeps_the_warnings(saved, capsys):
-    path = saved("job,step,machine,duration,Colour\nA,10,Kiln,8h,red")
+def test_solve_prints_the_start_and_keeps_the_warnings(folder, capsys):
+    path = folder(operations="job,step,machine,duration|A,10,Kiln,8h", machines="machine,Colour|Kiln,red")
     command = ["solve", str(path), "--start", "2027-03-27T22:00", "--zone", BERLIN, "--rule", "spt"]
     assert run(command) == 0
     printed = capsys.readouterr().out

@@ -1,8 +1,4 @@
-"""The tables that offshop reads, and the other names under which people keep them and their columns.
-
-To read a new column, move its words from the layout's `unread` to its `optional`. To read a new table, give it a
-layout, and move its names from UNREAD_TABLES to TABLE_NAMES.
-"""
+"""The tables that offshop reads, and the other names under which people keep them and their columns."""
 
 from dataclasses import replace
 
@@ -17,7 +13,11 @@ WORK_CENTER = _identifier("work center", "work centre")
 JOB = {"job": _identifier("job", "order", "work order", "production order", "shop order", "wo", "mo")}
 STEP = {"step": _identifier("step", "operation", "op", "sequence", "seq", "op seq", "operation sequence", "task")}
 MACHINE = {"machine": f"{_identifier('machine', 'resource', 'workstation', 'equipment')}, {WORK_CENTER}"}
-DURATION = {"duration": "time, processing time, process time, proc time, run time, minutes, mins, hours"}
+# Per piece in a part's routing, and otherwise for the whole order.
+RUN_TIME = "run time, run, run hours, run hrs, run minutes, run mins, std run time, standard run time"
+# For the whole order, unless there is a quantity to leave it in doubt.
+ANY_TIME = "time, processing time, process time, proc time, minutes, mins, hours"
+DURATION = {"duration": f"fixed time, fixed, fixed run time, total run time, {RUN_TIME}, {ANY_TIME}"}
 START = {"start": "start time, start date, starts, begin, from, planned start"}
 END = {"end": "end time, end date, ends, finish, finish time, to, until, planned end"}
 JOB_FACTS = {
@@ -31,42 +31,114 @@ JOB_HINTS = {
     "ship by, finish, end date, target date",
     "weight": "priority, prio, urgency, urgent, rush",
 }
-UNREAD_OF_ORDERS = "part, quantity, qty, pieces, lot size, batch size, parent, status, predecessor, depends on"
+ORDER_FACTS = JOB_FACTS | {
+    "part": "part id, part no, part nr, part num, part number, part code",
+    "quantity": "qty, order qty, order quantity, qty ordered, quantity ordered, pieces, pcs, lot size, wo qty, "
+    "job qty, planned qty, planned quantity, required qty, qty required, open qty, open quantity, remaining qty, "
+    "qty remaining, remaining quantity",
+    "parent": f"parents, {_identifier('parent order', 'parent job', 'parent wo')}, parent id, parent work order, "
+    "superior order",
+    "parent step": "parent operation, parent op, parent seq",
+    "status": "state, op status, operation status, step status, order status, job status, complete, completed, "
+    "done, finished, is complete",
+}
+LOOSE_PART = {
+    "part": "item number, item no, item code, item id, material number, material no, product code, product id, "
+    "article number, article no, sku, product, article, item, material, part name"
+}
+ORDER_HINTS = JOB_HINTS | {"parent": "next assembly, used in, goes into, component of", "quantity": "batch size"}
+UNREAD_OF_ORDERS = (
+    "parent, status, predecessor, successor, depends on, complete, completed, done, remaining, scrap, yield"
+)
+OPERATOR = {"operator": _identifier("operator", "worker", "employee", "person")}
+CALENDAR = {"calendar": f"{_identifier('calendar')}, shift calendar, shift pattern, shift model, work calendar"}
+LOOSE_CALENDAR = {"calendar": "shift, shifts, shift name, shift code, shift id"}
+STEP_FACTS = {
+    "per piece": "time per piece, run per piece, run time per piece, cycle time per piece, piece time, unit time, "
+    "unit run time, cycle time, cycle, processing time per piece, process time per piece, duration per piece",
+    "setup": "setup time, setup duration, std setup, std setup time, standard setup time",
+    "wait": "wait time, waiting time, wait after, move, move time, lag, lag time, transport time, drying time, "
+    "cooling time, cure time",
+    "after": "predecessor, predecessors, depends on, after step, after steps, follows, previous step, "
+    "previous operation",
+    "transfer": "transfer batch, transfer qty, transfer quantity, transfer lot, transfer batch size, send ahead, "
+    "send ahead qty, send ahead quantity, overlap qty, overlap quantity",
+    "pause": "may pause, can pause, pausable, pause allowed, interruptible, interruptable",
+    "family": "recipe, setup family, product family, part family, setup group",
+}
 
 LAYOUTS = {
     "operations": Layout(
         JOB | STEP | MACHINE | DURATION,
-        {"family": "setup family, product family, part family, setup group"} | JOB_FACTS,
-        hints=JOB_HINTS,
-        unread=f"{UNREAD_OF_ORDERS}, per piece, per unit, piece time, unit time, cycle time, fixed time, setup, "
-        "changeover, teardown, wait, waiting, queue, move time, lag, delay, after, successor, transfer, overlap, "
-        "pause, recipe, operator, skill, pin, pinned, capacity, efficiency, alternative machine, alternate machine, "
-        "alt machine, machine 2",
+        STEP_FACTS | ORDER_FACTS,
+        stand_ins={"job": "part", "duration": "per piece"},
+        second_meanings={"per piece": RUN_TIME},
+        loose_names=LOOSE_PART,
+        hints=ORDER_HINTS | {"per piece": "per unit", "wait": "waiting, delay", "transfer": "overlap"},
+        unread=f"{UNREAD_OF_ORDERS}, per piece, piece time, unit time, cycle time, fixed time, run time, machine time, "
+        "labor time, labour time, per hour, setup, changeover, teardown, wait, waiting, queue, move time, lag, "
+        "delay, after, transfer, overlap, pause, recipe, operator, skill, crew, attendance, pin, pinned, capacity, "
+        "batch size, base qty, base quantity, efficiency, alternative machine, alternate machine, alt machine, "
+        "machine 2",
     ),
-    "jobs": Layout(JOB, JOB_FACTS, hints=JOB_HINTS, unread=f"{UNREAD_OF_ORDERS}, family, recipe, after, machine"),
+    "jobs": Layout(
+        JOB,
+        ORDER_FACTS,
+        loose_names=LOOSE_PART,
+        hints=ORDER_HINTS,
+        unread=f"{UNREAD_OF_ORDERS}, family, recipe, after, machine, routing",
+    ),
     "machines": Layout(
         MACHINE,
-        {"group": "machine group, resource group, pool", "capacity": "stations, count, units"},
+        CALENDAR
+        | {
+            "group": "machine group, resource group, pool",
+            "capacity": "stations, count, units",
+            "efficiency": "eff, efficiency factor, efficiency pct, efficiency percent, speed factor",
+            "family": "recipe, current family, present family, initial family, current setup, current recipe, "
+            "set up for, setup family, setup state",
+            "batch size": "load size, batch capacity, max batch size, orders per load",
+            "attendance": "attended, operator attendance, attendance pct, attendance percent",
+        },
         second_meanings={"group": WORK_CENTER},
-        hints={"capacity": "quantity, qty, parallel, number of"},
-        unread="calendar, shift, hours, efficiency, speed, family, recipe, setup, changeover, batch, attendance, "
-        "operator, skill, available, availability, status, active",
+        loose_names=LOOSE_CALENDAR,
+        hints={"capacity": "quantity, qty, parallel, number of", "efficiency": "speed, oee, utilization, utilisation"},
+        unread="calendar, shift, hours, efficiency, setup, changeover, batch, attendance, unattended, lights out, "
+        "operator, skill, crew, available, availability, status, active",
+    ),
+    "operators": Layout(
+        {
+            "operator": OPERATOR["operator"],
+            "skills": "skill, qualifications, qualification, qualified for, can run, machine, machines, group, "
+            "groups, work center, work centers, work centre, work centres",
+        },
+        CALENDAR,
+        loose_names=LOOSE_CALENDAR | {"operator": "id, name"},
+        unread="skill, shift, calendar, hours, efficiency, capacity, count, headcount, level, available, absent, "
+        "absence, vacation, holiday, leave, from, until, status, active",
     ),
     "shifts": Layout(
         {
-            "day": "days, weekday, weekdays, day of week",
+            "day": "days, weekday, weekdays, day of week, date",
             "from": "start, start time, begin, shift start",
             "to": "end, end time, until, shift end",
         },
-        MACHINE,
+        MACHINE | CALENDAR | OPERATOR,
+        loose_names=LOOSE_CALENDAR,
         hints={"machine": "group"},
         unread="calendar, operator, date, valid, break, lunch, pause, capacity, efficiency",
     ),
     "downtime": Layout(
         {"start": f"{START['start']}, date, day"},
-        END | MACHINE,
+        END | MACHINE | OPERATOR,
         hints={"machine": "group", "end": "duration, length, hours, days, minutes, through, last day"},
-        unread="operator, employee, worker, person, calendar, repeat, recurring, every",
+        unread="calendar, repeat, recurring, every",
+    ),
+    "pins": Layout(
+        JOB | STEP,
+        MACHINE | {"start": f"{START['start']}, pinned start, fixed start"},
+        hints={"start": "date, time, when, at"},
+        unread="end, finish, station, operator, pinned, active, position, after, before",
     ),
     "setups": Layout(
         {
@@ -83,10 +155,12 @@ LAYOUTS = {
 PLANT = {name: replace(layout, name=name) for name, layout in LAYOUTS.items()}
 TABLE_NAMES = {
     "operations": ("operation", "ops", "routing", "routings", "routes", "steps", "tasks"),
-    "jobs": ("job", "orders", "workorders"),
+    "jobs": ("job", "orders", "workorders", "productionorders"),
     "machines": ("machine", "resources", "workcenters", "workcentres"),
-    "shifts": ("shift", "workinghours"),
-    "downtime": ("downtimes", "holidays"),
+    "operators": ("operator", "workers", "employees", "staff", "skills"),
+    "shifts": ("shift", "workinghours", "calendars"),
+    "downtime": ("downtimes", "holidays", "absences"),
+    "pins": ("pin",),
     "setups": ("setup", "setuptimes", "changeovers"),
     "settings": ("setting",),
 }
@@ -94,11 +168,13 @@ TABLE_NAMES = {
 TABLE_HINTS = {
     "jobs": ("order", "due dates"),
     "machines": ("resource", "work center", "work centre", "capacity", "capacities"),
-    "shifts": ("calendar",),
-    "downtime": ("holiday", "maintenance", "breakdown", "closure", "shutdown", "outage"),
+    "operators": ("worker", "employee", "skill", "crew", "personnel"),
+    "shifts": ("calendar", "overtime"),
+    "downtime": ("holiday", "maintenance", "breakdown", "closure", "shutdown", "outage", "absence", "vacation"),
+    "pins": ("pinned",),
     "setups": ("changeover",),
 }
-UNREAD_TABLES = ("operator", "worker", "employee", "staff", "skill", "absence", "pin", "part", "bom", "precedence")
+UNREAD_TABLES = ("part", "bom", "precedence")
 
 PLAN = Layout(
     JOB | STEP | MACHINE | START | END,

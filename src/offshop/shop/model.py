@@ -21,6 +21,7 @@ from offshop.support.errors import InputError, require_range
 from offshop.support.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_OPERATORS, MAX_OPTIONS, MAX_SETUP_CELLS, MAX_TICKS
 
 NO_DUE = 2**60
+MAX_QUANTITY = 10**12
 NO_FAMILY = NO_PIN = NO_TWIN = -1
 
 
@@ -58,6 +59,7 @@ class Shop:
     arcs: Ints = array(None)  # (arcs, 2): further operations that must come before others, in any job
     wait: Ints = array("operations", is_time=True)  # elapsed time before anything can follow it
     step_release: Ints = array("operations", is_time=True)
+    quantity: Floats = array("operations", high=MAX_QUANTITY, dtype=np.float64)  # of pieces, or 0 where unknown
     transfer: Floats = array("operations", high=1, dtype=np.float64)  # the share of pieces that frees the next step
     unbroken: Bools = flags("operations")  # its run may not pause
     pin: Ints = array("operations", default=NO_PIN, low=NO_PIN, is_time=True)  # when it must start

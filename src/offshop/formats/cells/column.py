@@ -51,6 +51,14 @@ class Column:
     def text(self, row: int) -> str:
         return self.texts[self.codes[row]]
 
+    def filled(self) -> Bools:
+        """Marks the rows that hold more than a blank or the likes of n/a."""
+        return np.array([text.lower() not in NOTHING for text in self.texts])[self.codes]
+
+    def named(self) -> Bools:
+        """Marks the rows that are not empty, in a column of identifiers."""
+        return np.array(list(map(bool, self.texts)))[self.codes]
+
     def quietly(self) -> "Column":
         """Returns a copy whose faults go unreported."""
         return replace(self, faults=Faults())

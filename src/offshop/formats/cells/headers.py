@@ -1,7 +1,7 @@
 """Finds a sheet's header, and which of its cells names which column."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -12,12 +12,17 @@ from offshop.formats.cells.numbers import header_unit
 from offshop.formats.cells.sheet import OPENING_ROWS, Sheet
 from offshop.formats.cells.spelling import IGNORE
 
-TOLD, OWN_NAME, OTHER_NAME = range(3)  # claims to a column, the best first
+TOLD, OWN_NAME, OTHER_NAME, LOOSE_NAME = range(4)  # claims to a column, the best first
 
 
 def key(name: str) -> str:
     """Returns what is left of a name without its case, spacing and punctuation."""
     return re.sub(r"[\W_]+", "", tidy(name).casefold())
+
+
+def is_among(header: str, names: str) -> bool:
+    """Says whether a header, with or without its unit, is one of some names that commas separate."""
+    return bool({key(header), key(header_unit(header[:100])[0])} & {key(name) for name in names.split(",")} - {""})
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,10 @@ class Layout:
     # Words for what would change a plan, but is not read from this table.
     unread: str = ""
     name: str = ""  # lets --column "jobs.Header=..." speak of this table alone
+    # The optional column that may take the place of a required one.
+    stand_ins: Mapping[str, str] = field(default_factory=dict)
+    # Names that mean this column only for want of a better one, the best first.
+    loose_names: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> list[str]:
@@ -41,6 +50,18 @@ class Layout:
     @cached_property
     def _meanings(self) -> dict[str, str]:
         return _by_key({**self.required, **self.optional})
+
+    @cached_property
+    def _loose_claims(self) -> dict[str, tuple[str, int]]:
+        return {
+            key(word): (name, rank)
+            for name, others in self.loose_names.items()
+            for rank, word in enumerate(others.split(","), LOOSE_NAME)
+        }
+
+    def missing(self, present: Container[str]) -> list[str]:
+        """Lists the required columns that a table lacks."""
+        return [name for name in self.required if name not in present and self.stand_ins.get(name, "") not in present]
 
     def meaning(self, header: str) -> str | None:
         """Returns the column that a header usually names."""
@@ -62,11 +83,14 @@ class Layout:
             elif not told and (name := self.meaning(cell)):
                 is_own = key(name) in (key(cell), key(header_unit(cell[:100])[0]))
                 ranked.setdefault(name, {})[at] = OWN_NAME if is_own else OTHER_NAME
-        seconds = _by_key(self.second_meanings)
-        for ranks in list(ranked.values()):
-            movable = [at for at, rank in ranks.items() if rank == OTHER_NAME and key(header[at]) in seconds]
-            for at in movable if len(movable) < len(ranks) else ():
-                ranked.setdefault(seconds[key(header[at])], {})[at] = ranks.pop(at)
+            elif not told and key(cell) in self._loose_claims:
+                name, rank = self._loose_claims[key(cell)]
+                ranked.setdefault(name, {})[at] = rank
+        for second, names in self.second_meanings.items():
+            for ranks in [ranks for name, ranks in ranked.items() if name != second and len(ranks) > 1]:
+                movable = [at for at, rank in ranks.items() if rank == OTHER_NAME and is_among(header[at], names)]
+                for at in movable if len(movable) < len(ranks) else ():
+                    ranked.setdefault(second, {})[at] = ranks.pop(at)
         return {name: [at for at in ranks if ranks[at] == min(ranks.values())] for name, ranks in ranked.items()}
 
 

@@ -7,12 +7,26 @@ from difflib import get_close_matches
 import numpy as np
 
 from offshop.formats.cells.column import Column
-from offshop.formats.cells.headers import key
+from offshop.formats.cells.headers import Layout, key
 from offshop.formats.cells.numbers import header_unit, is_number
 from offshop.formats.cells.table import Table
 from offshop.formats.text import shown
 
-PROSE = {"description", "desc", "note", "notes", "comment", "comments", "remark", "remarks", "text", "reason"}
+PROSE = {
+    "description",
+    "desc",
+    "note",
+    "notes",
+    "comment",
+    "comments",
+    "remark",
+    "remarks",
+    "text",
+    "reason",
+    "price",
+    "cost",
+}
+UNITLESS = {"quantity", "part", "transfer", "capacity", "batch size"}  # so that Pcs/h is no quantity
 TYPO_LIKENESS = 0.82  # "relase" and "wieght" reach it; "customer" and "drawing" come near no name
 
 
@@ -51,23 +65,29 @@ def refuse_column(table: Table, column: Column, cause: str, meaning: str | None 
 
 def refuse_lookalike_columns(table: Table) -> None:
     layout = table.layout
+    for plain in table.present & UNITLESS:
+        if header_unit(table[plain].header)[1] and not table.is_told(plain):
+            refuse_column(table, table[plain], "it looks like a rate or a limit, which is not read")
+    # A part that goes unnoticed changes no plan, since an order that needs one is refused.
+    absent = [name for name in layout.optional if not any(table[name].texts) and name != "part"]
     for column in table.others:
         header = column.header
         if name := layout.meaning(header):
-            if name in table.present and not _adds_nothing(column, table[name], name):
+            if name in table.present and not adds_nothing(column, table[name], name):
                 refuse_column(table, column, f"it and {shown(table[name].header)} could each be the {name} column")
         elif PROSE & set(words(header)):
             continue
+        elif name := next((name for name in absent if resembles(header, _suggesting(layout, name))), None):
+            refuse_column(table, column, f"it looks like {name}, but is not a name for it", name)
         elif resembles(header, layout.unread.split(",")):
             refuse_column(table, column, "it looks as if it should change the plan, but it is not read here")
-        else:
-            for name in (name for name in layout.optional if not any(table[name].texts)):
-                if resembles(header, f"{name},{layout.optional[name]},{layout.hints.get(name, '')}".split(",")):
-                    refuse_column(table, column, f"it looks like {name}, but is not a name for it", name)
-                    break
 
 
-def _adds_nothing(rival: Column, chosen: Column, name: str) -> bool:
+def _suggesting(layout: Layout, name: str) -> list[str]:
+    return f"{name},{layout.optional[name]},{layout.hints.get(name, '')}".split(",")
+
+
+def adds_nothing(rival: Column, chosen: Column, name: str) -> bool:
     """Says whether a second column for one name is a copy or a description of the chosen one, or was ruled out."""
     if key(chosen.header) in map(key, chosen.spelling.columns or {}):
         return True
@@ -76,4 +96,4 @@ def _adds_nothing(rival: Column, chosen: Column, name: str) -> bool:
         return True
     if name == "step":
         return not any(map(is_number, rival.texts))
-    return name in ("job", "machine") and len(pairs) == len(chosen.texts) and "" not in chosen.texts
+    return name in ("job", "machine", "part", "operator") and len(pairs) == len(chosen.texts) and "" not in chosen.texts

@@ -34,6 +34,10 @@ UNITS = {
 HEADER_UNIT = re.compile(
     rf"(.*?)(?:^|[\s_,/(\[]+|(?-i:(?<=[a-z])(?=[A-Z])))(?:in[ _])?({'|'.join(UNITS)})\.?[)\]]?", re.IGNORECASE
 )
+PER_PIECE = re.compile(
+    r"(?:\s*/\s*|(?:^|[\s_]+|(?<=[(\[])|(?-i:(?<=[a-z])(?=P)))per[\s_]*)(?:piece|pce|pcs?|unit|part|each|ea)(?![a-z])\.?",
+    re.IGNORECASE,
+)
 NUMBER = {
     mark: re.compile(
         rf"[-+]?(?=[{mark}]?\d)(?:\d{{0,20}}|[1-9]\d{{0,2}}(?:[{other} '\u2019\u202f]\d{{3}}){{1,5}})"
@@ -48,9 +52,11 @@ Grains = TypeVar("Grains", int, Ints)
 
 
 def header_unit(header: str) -> tuple[str, int | None]:
-    """`Duration (h)` is a duration column whose bare numbers are hours."""
-    match = HEADER_UNIT.fullmatch(header.strip())
-    return (match[1], UNITS[match[2].casefold()]) if match and match[2].isascii() else (header, None)
+    """Splits `Duration (h)` into `Duration` and an hour, and `Run (s/pc)` into `Run per piece` and a second."""
+    rest, is_per_piece = PER_PIECE.subn("", header)
+    match = HEADER_UNIT.fullmatch(rest.strip())
+    name, unit = (match[1], UNITS[match[2].casefold()]) if match and match[2].isascii() else (rest, None)
+    return f"{name} per piece" if is_per_piece else name, unit
 
 
 def _readings(text: str) -> dict[str, Fraction]:
@@ -119,11 +125,16 @@ def grains(value: Fraction | int, unit: int = GRAINS, rounded: bool = False) -> 
 
 
 def duration(text: str, mark: str | None, unit: int | None = None, rounded: bool = False) -> int:
-    """Returns grains, from 90, 1.5h, 1h 30m, 1h30, 01:30 or PT1H30M. `unit` is the header's."""
+    """Returns whole grains, from 90, 1.5h, 1h 30m, 1h30, 01:30 or PT1H30M. `unit` is the header's."""
+    return grains(exact_duration(text, mark, unit), 1, rounded)
+
+
+def exact_duration(text: str, mark: str | None, unit: int | None = None) -> Fraction | int:
+    """Returns grains without rounding, for a time that is yet to be multiplied."""
     if text.startswith(("-", "\u2212")) and re.search("[1-9]", text):
         raise CellError("is negative")
     if is_number(text):
-        return grains(number(text, mark), unit or GRAINS, rounded)
+        return number(text, mark) * (unit or GRAINS)
     text = text.lower()
     if clock := HOURS_MINUTES.fullmatch(text):
         days, hours, minutes, seconds = (Fraction(part.replace(",", ".")) for part in clock.groups("0"))
@@ -132,14 +143,14 @@ def duration(text: str, mark: str | None, unit: int | None = None, rounded: bool
             if unit != MINUTE:
                 raise CellError("could be hours and minutes, or minutes and seconds; write it like 1h 30m")
             length /= 60
-        return grains(length, GRAINS, rounded)
+        return length * GRAINS
     if re.fullmatch(r"p(\d+d)?(t[\d.hms]+)?", text):
         text = text[1:].replace("t", "")
     text = re.sub(r"(?<=h) ?([0-5]\d)$", r"\1m", text)
     amounts = AMOUNT.findall(text[:60])
     if not amounts or AMOUNT.sub("", text[:61]) or any(word not in UNITS for _, word in amounts):
         raise CellError("is not a duration such as 90, 1.5h or 01:30")
-    return grains(sum(number(amount, mark) * UNITS[word] for amount, word in amounts), 1, rounded)
+    return sum(number(amount, mark) * UNITS[word] for amount, word in amounts)
 
 
 def durations(column: Column, required: bool = True, rounded: bool = False) -> Ints:

@@ -18,7 +18,7 @@ __all__ = ["Layout", "Table", "find_table", "key"]
 
 FAILED_FORMULA = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)|Err:5\d\d")
 TOTAL = re.compile(r"\b((sub|grand)[- ]?)?(totals?|sum|(gesamt|zwischen)?summe|gesamt|totaal|totale)\b", re.IGNORECASE)
-NAMING_COLUMNS = ("job", "step", "machine", "day", "from", "to")  # a row of totals leaves them empty
+NAMING_COLUMNS = ("job", "part", "step", "machine", "day", "from", "to")  # a row of totals leaves them empty
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,10 @@ class Table:
     def others(self) -> list[Column]:
         """The unused columns that hold anything."""
         return [column for column in self.read_others() if any(column.texts)]
+
+    def is_told(self, name: str) -> bool:
+        """Says whether the user said which column has this name."""
+        return self.layout.told(self[name].header, self[name].spelling.columns) == name
 
     def warn_of_unused(self) -> None:
         if self.unused:
@@ -87,7 +91,7 @@ def _header_faults(header: Header, layout: Layout) -> list[str]:
         for name, cells in header.claims.items()
         if len(cells) > 1
     ]
-    if missing := [name for name in layout.required if name not in header.claims]:
+    if missing := layout.missing(header.claims):
         problems.append(
             f"no column for {', '.join(missing)} among {listing([shown(cell) for cell in titles if cell])}; "
             f'say which it is with --column "YOUR HEADER={missing[0]}"'

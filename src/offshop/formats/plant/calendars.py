@@ -1,51 +1,73 @@
-"""When each machine works, in grains."""
+"""When each machine and operator works, in grains."""
 
 from collections import defaultdict
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from offshop.formats.cells.column import Column
-from offshop.formats.cells.dates import instant, weekdays
 from offshop.formats.cells.moments import DATE
 from offshop.formats.cells.numbers import BLANK, DAY, in_days
 from offshop.formats.cells.table import Table
 from offshop.formats.plant.machines import Machines
-from offshop.formats.plant.shift_times import shift_times
+from offshop.formats.plant.operators import Operators
+from offshop.formats.plant.shifts import WEEK, Owner, read_hours
 from offshop.formats.plant.timeline import Timeline
 from offshop.shop import Calendar
 from offshop.shop.calendar import Span, weekly
 from offshop.support.limits import MAX_TICKS
 
-WEEK = 7 * DAY
+__all__ = ["WEEK", "Calendars", "read_calendars", "refuse_days_on_shifts"]
 
 
-def read_calendars(
-    tables: dict[str, Table], machines: Machines, timeline: Timeline
-) -> tuple[dict[str, Calendar], dict[str, str]]:
-    """Returns each machine's calendar; and for the machines that never work, the reason."""
-    shifts = _shifts(tables["shifts"], machines, timeline) if "shifts" in tables else None
-    downtime, gone = _downtime(tables["downtime"], machines, timeline) if "downtime" in tables else ({}, set())
-    calendars, idle = {}, {}
+@dataclass
+class Calendars:
+    machines: dict[str, Calendar] = field(default_factory=dict)
+    operators: dict[str, Calendar] = field(default_factory=dict)
+    idle: dict[str, str] = field(default_factory=dict)  # the machines that never work, with the reason
+
+
+def read_calendars(tables: dict[str, Table], machines: Machines, operators: Operators, timeline: Timeline) -> Calendars:
+    hours = read_hours(tables, machines, operators, timeline)
+    downtime, gone = (
+        ({}, set()) if "downtime" not in tables else _downtime(tables["downtime"], machines, operators, timeline)
+    )
+
+    def calendar(owner: Owner) -> Calendar:
+        closed = tuple(downtime.get(owner, ()))
+        if hours is None or (week := weekly(hours[owner].weekly, WEEK)) == ((0, WEEK),):
+            return Calendar((), closed)
+        return Calendar(week, closed, tuple(hours[owner].dated))
+
+    found = Calendars()
     for name, capacity in machines.capacity.items():
-        week = ((0, WEEK),) if shifts is None else weekly(shifts[name], WEEK)
-        calendars[name] = Calendar(() if week == ((0, WEEK),) else week, tuple(downtime.get(name, ())))
+        found.machines[name] = calendar(owner := ("machine", name))
         if capacity == 0:
-            idle[name] = "its capacity is 0"
-        elif not week:
-            idle[name] = "the shifts table gives it no hours"
-        elif name in gone:
-            idle[name] = "its downtime never ends"
-    return calendars, idle
+            found.idle[name] = "its capacity is 0"
+        elif hours and not weekly(hours[owner].weekly, WEEK):
+            found.idle[name] = "the shifts table gives it no weekly hours"
+        elif owner in gone:
+            found.idle[name] = "its downtime never ends"
+        elif name in operators.crews and all(("operator", one) in gone for one in operators.crews[name]):
+            found.idle[name] = "the absence of its operators never ends"
+    for name, row in operators.rows.items():
+        found.operators[name] = calendar(owner := ("operator", name))
+        if hours and not Calendar(tuple(hours[owner].weekly + hours[owner].dated)).shifts:
+            fault = f"the shifts table gives {name} no hours; name one of its calendars, or add rows for everyone"
+            tables["operators"]["calendar"].fault(row, fault)
+    return found
 
 
-def refuse_days_on_shifts(lengths: Column, scopes: Column, machines: Machines, calendars: dict[str, Calendar]) -> None:
-    """Refuses lengths in days on machines that close for part of a day, where a day could be 24 hours or a shift."""
+def refuse_days_on_shifts(
+    lengths: Column, scopes: Column, machines: Machines, operators: Operators, calendars: Calendars
+) -> None:
+    """Refuses lengths in days where work stops for part of a day, so that a day could be 24 hours or a shift."""
 
     def has_whole_days(name: str) -> bool:
-        spans = [end - start for start, end in calendars[name].shifts]
-        if len(spans) > 1 and calendars[name].shifts[0][0] == 0 and calendars[name].shifts[-1][1] == WEEK:
-            spans[0] += spans.pop()  # one stretch, cut where the plan's week begins
-        return all(span % DAY == 0 for span in spans)
+        crew = [calendars.operators[one].shifts for one in operators.crews.get(name, ())]
+        attended = weekly((span for shifts in crew for span in shifts), WEEK)
+        is_unhindered = not machines.facts[name].attendance or not all(crew) or _is_whole_days(attended)
+        return is_unhindered and _is_whole_days(calendars.machines[name].shifts)
 
     if (days := in_days(lengths)).any():
         whole = np.array([all(map(has_whole_days, machines.members(scope))) for scope in scopes.texts])
@@ -55,39 +77,18 @@ def refuse_days_on_shifts(lengths: Column, scopes: Column, machines: Machines, c
         )
 
 
-def _shifts(table: Table, machines: Machines, timeline: Timeline) -> dict[str, list[Span]] | None:
-    """Returns each machine's shifts, or None where faults leave them unknown."""
-    faults = table["day"].faults
-    earlier = faults.count
-    days: list[list[int]] = table["day"].convert(weekdays, [], required=True)
-    opens, closes = shift_times(table["from"], table["to"])
-    if faults.count == earlier:
-        table["from"].refuse((opens == BLANK) & (closes != BLANK), "gives no time, though the shift ends")
-        table["to"].refuse((closes == BLANK) & (opens != BLANK), "gives no time, though the shift starts")
-    works = (opens != BLANK) & (closes != BLANK)
-    table["to"].refuse(
-        works & (opens == closes),
-        "is also the shift's start; write 00:00 to 24:00 for a whole day, or leave both empty for a day off",
-    )
-    scopes = machines.scopes(table["machine"])
-    if faults.count > earlier or timeline.origin is None:
-        return None
-    since_monday = instant(timeline.origin) % WEEK  # the year 1 began on a Monday
-    closes = np.where(closes < opens, closes + DAY, closes)
-    opens = timeline.note(table["from"], np.where(works, opens - since_monday, 0))
-    closes = timeline.note(table["to"], np.where(works, closes - since_monday, 0))
-    shifts: dict[str, list[Span]] = defaultdict(list)  # the general ones are under ""
-    named_days: dict[str, set[int]] = defaultdict(set)
-    for scope, code, start, end in zip(scopes, table["day"].codes, opens, closes, strict=True):
-        for name in machines.members(scope) if scope else [""]:
-            shifts[name] += [(start + day * DAY, end + day * DAY) for day in days[code]]
-            named_days[name].update(days[code])
-    general, general_days = shifts[""], named_days[""]
-    return {name: shifts[name] + ([] if named_days[name] & general_days else general) for name in machines.capacity}
+def _is_whole_days(shifts: tuple[Span, ...]) -> bool:
+    spans = [end - start for start, end in shifts]
+    if len(spans) > 1 and shifts[0][0] == 0 and shifts[-1][1] == WEEK:
+        last = spans.pop()  # one stretch with the first, cut where the plan's week begins
+        spans[0] += last
+    return all(span % DAY == 0 for span in spans)
 
 
-def _downtime(table: Table, machines: Machines, timeline: Timeline) -> tuple[dict[str, list[Span]], set[str]]:
-    """Returns each machine's downtime, and the machines that are down from the start and for ever."""
+def _downtime(
+    table: Table, machines: Machines, operators: Operators, timeline: Timeline
+) -> tuple[dict[Owner, list[Span]], set[Owner]]:
+    """Returns the downtime of each machine and operator, and those that are away from the start and for ever."""
     first, last = table["start"], table["end" if "end" in table.present else "start"]
     if last is first:  # a list of holidays
         times = timeline.found[first]
@@ -105,9 +106,16 @@ def _downtime(table: Table, machines: Machines, timeline: Timeline) -> tuple[dic
     ends = timeline.note(last, np.where(given, ends, 0), MAX_TICKS * 1000)
     for_ever = (starts <= 0) & timeline.never(last)
     downtime, gone = defaultdict(list), set()
-    for row, scope in enumerate(machines.scopes(table["machine"])):
-        for name in machines.members(scope) if given[row] else []:
-            downtime[name].append((starts[row], ends[row]))
+    table["operator"].refuse(
+        table["operator"].named() & table["machine"].named(),
+        "stands beside a machine, so either could be away; give each that is away a row of its own",
+    )
+    cells = zip(machines.scopes(table["machine"]), operators.named(table["operator"]), strict=True)
+    for row, (scope, absent) in enumerate(cells):
+        owners = [("machine", name) for name in ([] if absent else machines.members(scope))]
+        owners += [("operator", name) for name in absent or ([] if scope else operators.rows)]
+        for owner in owners if given[row] else []:
+            downtime[owner].append((starts[row], ends[row]))
             if for_ever[row]:
-                gone.add(name)
+                gone.add(owner)
     return downtime, gone

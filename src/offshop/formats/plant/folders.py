@@ -16,12 +16,11 @@ from offshop.shop import InputError
 from offshop.support.files import PathLike, real_path, replacing, replacing_together, require_writable
 
 CHECKSUMS = ".offshop-checksums.json"
-RESERVED = {name: name for name in ("operators", "pins")}
 
 
 def table_kind(name: str) -> str | None:
     """Says which table a sheet, or a file without its suffix, is taken for."""
-    return (RESERVED | KINDS).get(key(name))
+    return KINDS.get(key(name))
 
 
 def require_no_table(target: Path, read_folders: list[Path]) -> None:

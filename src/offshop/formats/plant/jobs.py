@@ -1,64 +1,114 @@
-"""Each job's release, due date and weight, from the jobs table or from the operations' rows."""
+"""The orders: which there are, the route of each, and what the jobs table or the operations' rows say of them."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from offshop.formats.cells.column import two_spellings
+from offshop.formats.cells.column import loosely, two_spellings
 from offshop.formats.cells.faults import warn
 from offshop.formats.cells.headers import key
 from offshop.formats.cells.numbers import BLANK, numbers
 from offshop.formats.cells.table import Table
+from offshop.formats.plant.routes import Routes, quantities
 from offshop.formats.plant.timeline import Timeline
-from offshop.formats.text import listing
+from offshop.formats.plant.words import UNSAID, statuses
+from offshop.formats.text import listing, shown
 
 MAX_WEIGHT = 10**9
 Facts = dict[str, dict[str, Any]]  # by column, then by job; times in grains
 
 
-def read_job_facts(tables: dict[str, Table], timeline: Timeline) -> Facts:
-    facts: Facts = {"release": {}, "due": {}, "weight": {}}
-    for table in (tables[kind] for kind in ("jobs", "operations") if kind in tables):
-        # The operations' empty jobs are reported with their routes.
-        jobs = table["job"].names(required=table is tables.get("jobs"))
-        for name, (values, given) in _columns(table, timeline).items():
-            for row in np.flatnonzero(given).tolist():
-                if facts[name].setdefault(jobs[row], values[row]) != values[row] and jobs[row]:
-                    table[name].fault(row, f"job {jobs[row]} was given another {name} before")
-    if "operations" in tables:
-        listed = set(tables["jobs"]["job"].texts if "jobs" in tables else ())
-        tables["operations"]["job"].refuse_lookalikes(listed, "jobs", "jobs")
-        if "jobs" in tables:
-            _match_jobs(tables["jobs"], tables["operations"])
-    return facts
+@dataclass
+class Orders:
+    routes: dict[str, int]  # of each order that has one, in the shop's order
+    facts: Facts
+
+    def values(self, name: str, default: Any) -> np.ndarray:
+        return np.array([self.facts[name].get(job, default) for job in self.routes])
 
 
-def _match_jobs(jobs: Table, operations: Table) -> None:
-    """Points out the jobs that only one table has, and refuses what seems a slip, which would lose their dates."""
-    listed, routed = (dict.fromkeys(filter(None, table["job"].texts)) for table in (jobs, operations))
-    unrouted, unlisted = (
-        [name for name in listed if name not in routed],
-        [name for name in routed if name not in listed],
-    )
-    near = {key(name).lstrip("0"): name for name in unlisted}
-    slips = {name: near[plain] for name in unrouted if (plain := key(name).lstrip("0")) in near}
-    jobs["job"].refuse_texts({name: two_spellings(other, "jobs", "jobs") for name, other in slips.items()})
-    if routed and listed and len(unrouted) == len(listed) and not slips:
-        jobs["job"].faults.add(jobs.place, f"names none of the jobs that have operations: {listing(unlisted, 3)}")
-    if unrouted:
-        warn(jobs.place, f"jobs without operations are left out: {listing(unrouted)}")
-    if unlisted:
-        warn(jobs.place, f"jobs that have operations but are not listed: {listing(unlisted)}")
+def read_orders(jobs: Table | None, routes: Routes | None, timeline: Timeline) -> Orders:
+    facts: Facts = {name: {} for name in ("release", "due", "weight", "quantity", "part", "status")}
+    if jobs:
+        _gather(jobs, jobs["job"].names(), _dues(jobs, timeline) | _others(jobs, timeline), facts)
+    if routes is None:
+        return Orders({}, facts)
+    operations = routes.table
+    _gather(operations, operations["job"].names(required=False), _dues(operations, timeline), facts)
+    operations["job"].refuse_lookalikes(set(jobs["job"].texts if jobs else ()), "jobs", "jobs")
+    if not jobs:
+        if routes.of_part:
+            remedy = f'add a jobs table with job, part and quantity, or pass --column "{operations["part"].header}=job"'
+            operations["part"].faults.add(
+                operations.place, f"the routings are by part, but there are no orders; {remedy}"
+            )
+        return Orders(routes.of_job, facts)
+    by_part = {job: routes.of_part[part] for job, part in facts["part"].items() if part in routes.of_part}
+    found = by_part | routes.of_job
+    _match_jobs(jobs, routes, found, facts)
+    listed = {job: found[job] for job in jobs["job"].texts if job in found}
+    return Orders(listed | found if routes.of_part else found, facts)
 
 
-def _columns(table: Table, timeline: Timeline) -> dict[str, tuple[Any, Any]]:
-    """The values of each column, and the rows that give one."""
-    release = timeline.moments(table["release"])
+def _gather(table: Table, jobs: list[str], columns: dict[str, tuple[Any, Any]], facts: Facts) -> None:
+    for name, (values, given) in columns.items():
+        for row in np.flatnonzero(given).tolist():
+            if jobs[row] and facts[name].setdefault(jobs[row], values[row]) != values[row]:
+                table[name].fault(row, f"job {jobs[row]} was given another {name} before")
+
+
+def _dues(table: Table, timeline: Timeline) -> dict[str, tuple[Any, Any]]:
+    """Returns the values of the columns that may stand beside the operations too, and the rows that give one."""
     due = timeline.moments(table["due"], whole_days=True)
     weight = numbers(table["weight"], required=False)
     table["weight"].refuse((weight < 0) | (weight > MAX_WEIGHT), f"is not within 0 to {MAX_WEIGHT:,}")
+    return {"due": (timeline.note(table["due"], due), due != BLANK), "weight": (weight, ~np.isnan(weight))}
+
+
+def _others(table: Table, timeline: Timeline) -> dict[str, tuple[Any, Any]]:
+    release, quantity = timeline.moments(table["release"]), quantities(table["quantity"])
+    status = statuses(table["status"])
     return {
         "release": (timeline.note(table["release"], np.maximum(release, 0)), release != BLANK),
-        "due": (timeline.note(table["due"], due), due != BLANK),
-        "weight": (weight, ~np.isnan(weight)),
+        "quantity": (quantity, ~np.isnan(quantity)),
+        "part": (table["part"].names(required=False), table["part"].named()),
+        "status": (status == 1, status != UNSAID),
     }
+
+
+def _match_jobs(jobs: Table, routes: Routes, routed: dict[str, int], facts: Facts) -> None:
+    """Refuses open orders without a route, and what seems a slip, which would lose an order's dates or its rows."""
+    listed = dict.fromkeys(filter(None, jobs["job"].texts))
+    unlisted = [name for name in routes.of_job if name not in listed]
+    near = {key(name).lstrip("0"): name for name in unlisted}
+    slips = {
+        name: near[plain] for name in listed if name not in routes.of_job and (plain := key(name).lstrip("0")) in near
+    }
+    jobs["job"].refuse_texts({name: two_spellings(other, "jobs", "jobs") for name, other in slips.items()})
+    unrouted = {name for name in listed if name not in routed and name not in slips and not facts["status"].get(name)}
+    lacking = np.array([name in unrouted for name in jobs["job"].texts])[jobs["job"].codes]
+    remedy = "add its rows to the operations, delete the order, or give it the status complete"
+    if routes.of_part and "part" not in jobs.present:
+        jobs["job"].faults.add(
+            jobs.place, 'the routings are by part, but no column is; pass --column "YOUR HEADER=part"'
+        )
+    elif routes.of_part:
+        parts = {loosely(part).lstrip("0"): part for part in routes.of_part}
+
+        def reason(code: int) -> str:
+            other = parts.get(loosely(jobs["part"].texts[code]).lstrip("0"))
+            return (
+                f"has no routing, but is nearly {shown(other)}; spell them alike"
+                if other
+                else f"has no routing; {remedy}"
+            )
+
+        jobs["part"].refuse(lacking & jobs["part"].named(), reason)
+        jobs["job"].refuse(lacking & ~jobs["part"].named(), f"has no part and no operations; {remedy}")
+    elif routed and unrouted and len(unrouted) == len(listed):
+        jobs["job"].faults.add(jobs.place, f"names none of the jobs that have operations: {listing(unlisted, 3)}")
+    else:
+        jobs["job"].refuse(lacking, f"has no operations; {remedy}")
+    if unlisted:
+        warn(jobs.place, f"jobs that have operations but are not listed: {listing(unlisted)}")

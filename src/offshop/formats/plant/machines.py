@@ -1,9 +1,10 @@
 """The plant's machines, their groups and their capacities."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,13 +14,25 @@ from offshop.formats.cells.headers import key
 from offshop.formats.cells.lookalikes import refuse_column
 from offshop.formats.cells.numbers import numbers
 from offshop.formats.cells.table import Table
+from offshop.formats.plant.words import CERTAIN_SEPARATOR, attendances, efficiencies, parts_of
 from offshop.formats.text import listing, shown
-from offshop.support.limits import MAX_MACHINES
+from offshop.support.arrays import Floats
+from offshop.support.limits import MAX_MACHINES, MAX_OPERATIONS
 
-CERTAIN_SEPARATOR = re.compile(r"\s*[;|]\s*")
-SEPARATOR = re.compile(r"\s*(?:[\n,/]|\sor\s)\s*")
 BOTH = re.compile(r"\s*(?:[+&]|\sand\s)\s*")
 SERIAL = re.compile(r"(.+?)(?:[\W_]*\d+|[\W_]+[A-Z])")  # Mill 1 and Mill B are of the series Mill
+UNLIMITED = {"unlimited", "infinite", "infinity", "inf", "\u221e", "no limit"}
+
+
+class Facts(NamedTuple):
+    """What the machines table says of one machine."""
+
+    calendar: str = ""
+    efficiency: float = 1
+    family: str = ""
+    batch_size: int = 0
+    attendance: float = 1
+    unlimited: bool = False
 
 
 @dataclass
@@ -27,6 +40,7 @@ class Machines:
     capacity: dict[str, int] = field(default_factory=dict)  # of every machine, in order
     groups: dict[str, list[str]] = field(default_factory=dict)
     lists: dict[str, list[str]] = field(default_factory=dict)  # the names in each cell that holds several
+    facts: defaultdict[str, Facts] = field(default_factory=lambda: defaultdict(Facts))
 
     def members(self, name: str) -> list[str]:
         """The machines that a cell means. An empty cell means all."""
@@ -39,7 +53,7 @@ class Machines:
     def scopes(self, column: Column) -> list[str]:
         """Each row's machine, group or nothing, for the tables that describe machines."""
         for text in column.texts:
-            if not self.members(text) and (parts := _parts(text)) and all(map(self.members, parts)):
+            if not self.members(text) and (parts := parts_of(text)) and all(map(self.members, parts)):
                 self.lists[text] = parts
         unknown = [code for code, name in enumerate(column.texts) if name and not self.members(name)]
         if self.capacity:  # without any machine, an earlier fault is the cause
@@ -73,27 +87,22 @@ def read_machines(table: Table | None, operations: Table | None) -> Machines:
     return machines
 
 
-def refuse_columns_of_machines(table: Table, machines: Machines) -> None:
-    """Refuses machine names under an unknown header, since without a machine column a row speaks of all machines."""
-    if "machine" in table.present:
+def refuse_columns_of_names(table: Table, names: Iterable[str], kind: str) -> None:
+    """Refuses machines or operators under an unknown header, since a row that names none speaks of all."""
+    if kind in table.present:
         return
-    known = set(map(key, [*machines.capacity, *machines.groups]))
+    known = set(map(key, names))
     for column in table.others:
-        named = [key(text) in known or set(map(key, _parts(text) or [text])) <= known for text in column.texts if text]
-        if any(named) if "machine" in table.columns else 2 * sum(named) > len(named):
-            refuse_column(
-                table, column, "it holds names of machines", "machine" if "machine" in table.columns else None
-            )
-
-
-def _parts(text: str) -> list[str]:
-    separator = CERTAIN_SEPARATOR if CERTAIN_SEPARATOR.search(text) else SEPARATOR
-    return list(dict.fromkeys(filter(None, separator.split(text))))
+        named = [
+            key(text) in known or set(map(key, parts_of(text) or [text])) <= known for text in column.texts if text
+        ]
+        if any(named) if kind in table.columns else 2 * sum(named) > len(named):
+            refuse_column(table, column, f"it holds names of {kind}s", kind if kind in table.columns else None)
 
 
 def _lists(column: Column, listed: Machines) -> dict[str, list[str]]:
     """Finds the cells that hold several machines. `M1, M2` does, but `Drill, radial` and `Mill/Turn` may not."""
-    cells = {text: _parts(text) for text in column.texts if text and not listed.members(text)}
+    cells = {text: parts_of(text) for text in column.texts if text and not listed.members(text)}
     mentions = Counter([*listed.capacity, *listed.groups, *(part for parts in cells.values() for part in parts)])
     alone = {*listed.capacity, *listed.groups, *cells}
     series = Counter(match[1] for name in mentions if (match := SERIAL.fullmatch(name)))
@@ -130,21 +139,49 @@ def _refuse_two_spellings(column: Column, machines: Machines, unlisted: list[str
 
 
 def _listed(table: Table) -> Machines:
-    """A machine has a row for each of its groups."""
+    """Reads the machines table, in which a machine has a row for each of its groups."""
     names, groups = table["machine"].names(), table["group"].names(required=False)
     table["group"].warn_of_lookalikes()
-    counts = numbers(table["capacity"], required=False)
-    wrong = (counts < 0) | (counts > MAX_MACHINES) | (counts % 1 > 0)
-    table["capacity"].refuse(wrong, f"is not a whole number from 0 to {MAX_MACHINES:,}")
     machines = Machines(dict.fromkeys(filter(None, names), 1))
-    stated: dict[str, float] = {}
-    for row, (name, group, count) in enumerate(zip(names, groups, counts, strict=True)):
-        if name and count >= 0 and not wrong[row]:
-            machines.capacity[name] = int(count)
-            if stated.setdefault(name, count) != count:
-                table["capacity"].fault(row, f"an earlier row gives machine {name} another capacity")
+    for row, (name, group) in enumerate(zip(names, groups, strict=True)):
         if group in machines.capacity and group != name:
             table["group"].fault(row, f"{shown(group)} is also the name of a machine")
-        elif name and group and name not in machines.groups.setdefault(group, []):
-            machines.groups[group].append(name)
+        elif name and group:
+            machines.groups.setdefault(group, []).append(name)
+    machines.groups = {group: list(dict.fromkeys(members)) for group, members in machines.groups.items()}
+    stated: dict[str, dict[str, Any]] = {name: {} for name in names}
+    for column, values in _cells(table).items():
+        for row, (name, value) in enumerate(zip(names, values, strict=True)):
+            is_given = value == value and value != ""  # NaN is an empty cell
+            if is_given and stated[name].setdefault(column.replace(" ", "_"), value) != value:
+                table[column].fault(row, f"an earlier row gives machine {name} another {column}")
+    for name in machines.capacity:
+        capacity, batch_size = stated[name].pop("capacity", 1), int(stated[name].pop("batch_size", 0))
+        machines.facts[name] = Facts(**stated[name], batch_size=batch_size, unlimited=capacity == np.inf)
+        machines.capacity[name] = 1 if capacity == np.inf else int(capacity)
+        if batch_size and capacity == np.inf:
+            table["batch size"].fault(
+                names.index(name), f"{name} has unlimited capacity, so it has no loads; empty one"
+            )
     return machines
+
+
+def _cells(table: Table) -> dict[str, list[Any]]:
+    capacity = table["capacity"]
+    is_unlimited = np.array([text.lower() in UNLIMITED for text in capacity.texts])
+    counted = replace(capacity, texts=["" if text.lower() in UNLIMITED else text for text in capacity.texts])
+    return {
+        "capacity": np.where(is_unlimited[capacity.codes], np.inf, _counts(counted, MAX_MACHINES)).tolist(),
+        "batch size": _counts(table["batch size"], MAX_OPERATIONS).tolist(),
+        "efficiency": efficiencies(table["efficiency"]).tolist(),
+        "attendance": attendances(table["attendance"]).tolist(),
+        "calendar": table["calendar"].names(required=False),
+        "family": table["family"].names(required=False),
+    }
+
+
+def _counts(column: Column, most: int) -> Floats:
+    counts = numbers(column, required=False)
+    wrong = (counts < 0) | (counts > most) | (counts % 1 > 0)
+    column.refuse(wrong, f"is not a whole number from 0 to {most:,}")
+    return np.where(wrong, np.nan, counts)

@@ -1,16 +1,13 @@
 """Changeover times between families."""
 
-from collections import defaultdict
-
 import numpy as np
 
-from offshop.formats.cells.faults import warn
+from offshop.formats.cells.column import Column, loosely, two_spellings
 from offshop.formats.cells.numbers import BLANK
 from offshop.formats.cells.table import Table
 from offshop.formats.plant.machines import Machines
-from offshop.formats.plant.operations import Operation
 from offshop.formats.plant.timeline import Timeline
-from offshop.formats.text import listing, shown
+from offshop.formats.text import shown
 from offshop.shop import InputError
 from offshop.support.arrays import Ints
 from offshop.support.limits import MAX_SETUP_CELLS
@@ -27,22 +24,25 @@ def read_changeovers(table: Table, machines: Machines, timeline: Timeline) -> Ch
     lengths = timeline.lengths(table["duration"]).tolist()
     for row, (scope, pair, length) in enumerate(zip(machines.scopes(table["machine"]), pairs, lengths, strict=True)):
         for name in machines.lists.get(scope, [scope]) if length != BLANK else ():
+            if length and name in machines.facts and machines.facts[name].unlimited:
+                table["machine"].fault(row, f"{name} has unlimited capacity, so it has no changeovers; delete the row")
             if changeovers.setdefault(name, {}).setdefault(pair, length) != length:
                 table["duration"].fault(row, f"an earlier row gives another setup from {pair[0]} to {pair[1]}")
     return changeovers
 
 
+def named_families(changeovers: Changeovers) -> list[str]:
+    return list(dict.fromkeys(name for pairs in changeovers.values() for pair in pairs for name in pair))
+
+
 def refuse_uncovered_families(
-    table: Table, operations: list[Operation], changeovers: Changeovers, machines: Machines
+    column: Column, first_rows: dict[str, dict[str, int]], changeovers: Changeovers, machines: Machines
 ) -> None:
-    """Refuses work that a machine's changeovers say nothing of, since the search would use it to skip them."""
-    column = table["family"]
+    """Refuses families that a machine's changeovers say nothing of, since the search would use them to skip these.
+
+    `first_rows` holds, by machine and then by family, the row of the column that brings the two together.
+    """
     named = {scope: {family for pair in pairs for family in pair} for scope, pairs in changeovers.items()}
-    column.refuse_lookalikes(set().union(*named.values()), "families", "setups")
-    first_rows: dict[str, dict[str, int]] = defaultdict(dict)  # by machine, then by family
-    for operation in operations:
-        for machine in operation.durations:
-            first_rows[machine].setdefault(operation.family, operation.row)
     reported = set()
     for machine, families in first_rows.items():
         scopes = _scopes(machine, changeovers, machines)
@@ -50,34 +50,36 @@ def refuse_uncovered_families(
         if not scopes or (scopes == ("",) and not any(families) and any(column.texts)):
             continue
         covered = set().union(*(named[scope] for scope in scopes))
+        spelled = {loosely(family): family for family in covered}
         for family, row in families.items():
-            if family == ANY or family in reported or (family and {family, ANY} & covered):
+            if family == ANY or family in reported or family in covered:
                 continue
-            reported.add(family)
-            if family:
+            if not family:
+                fault = f"{machine} has changeovers, so its work needs a family; write * for work that needs none"
+            elif loosely(family) in spelled:
+                fault = f"{shown(family)} {two_spellings(spelled[loosely(family)], 'families', 'setups')}"
+            elif ANY not in covered:
                 fault = f"no changeover of {machine} names {shown(family)}; add its rows to setups, or one from * to *"
             else:
-                fault = f"{machine} has changeovers, so its work needs a family; write * for work that needs none"
+                continue
+            reported.add(family)
             column.fault(row, fault)
 
 
 def setup_tables(
     place: str, changeovers: Changeovers, machines: Machines, families: dict[str, int]
-) -> tuple[Ints, list[int]]:
-    """Returns the distinct matrices, and which of them each station uses."""
-    named = dict.fromkeys(name for pairs in changeovers.values() for pair in pairs for name in pair)
-    if unused := [name for name in named if name not in families and name != ANY]:
-        warn(place, f"families that no operation has: {listing(unused)}")
+) -> tuple[Ints, dict[str, int]]:
+    """Returns the distinct matrices, and which of them each machine uses."""
     distinct: dict[bytes, int] = {}
     by_scopes: dict[tuple[str, ...], int] = {}
-    chosen = []
-    for name in machines.stations():
+    chosen = {}
+    for name in machines.capacity:
         if (scopes := _scopes(name, changeovers, machines)) not in by_scopes:
             _require_room(place, 1, families)
             matrix = _machine_matrix(place, name, {scope: changeovers[scope] for scope in scopes}, families)
             by_scopes[scopes] = distinct.setdefault(matrix.tobytes(), len(distinct))
             _require_room(place, len(distinct), families)
-        chosen.append(by_scopes[scopes])
+        chosen[name] = by_scopes[scopes]
     return np.frombuffer(b"".join(distinct), np.int64).reshape(len(distinct), len(families), len(families)), chosen
 
 
@@ -87,6 +89,8 @@ def _require_room(place: str, tables: int, families: dict[str, int]) -> None:
 
 
 def _scopes(machine: str, changeovers: Changeovers, machines: Machines) -> tuple[str, ...]:
+    if machines.facts[machine].unlimited:
+        return ()
     groups = [group for group, members in machines.groups.items() if machine in members]
     return tuple(scope for scope in dict.fromkeys(("", *groups, machine)) if scope in changeovers)
 

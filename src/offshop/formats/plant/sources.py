@@ -123,15 +123,22 @@ def _table(kind: str, sheet: Sheet, spelling: Spelling, faults: Faults) -> Table
     if kind == "operations":
         _refuse_too_many_operations(sheet, spelling)
     elif sheet.is_empty():
-        warn(sheet.place, "the table is empty")
+        _report_empty(kind, sheet.place, "the table is empty", faults)
         return None
     if (table := find_table(sheet, PLANT[kind], spelling, faults)) is None:
         return None
     if not table.rows:
-        (faults.add if kind == "operations" else warn)(table.place, "the table has a header but no rows")
+        _report_empty(kind, table.place, "the table has a header but no rows", faults)
         return None
     refuse_lookalike_columns(table)
     return table
+
+
+def _report_empty(kind: str, place: str, remark: str, faults: Faults) -> None:
+    if kind == "shifts":
+        faults.add(place, f"{remark}, so nothing would ever work; add the hours, or remove it to work all the time")
+    else:
+        (faults.add if kind == "operations" else warn)(place, remark)
 
 
 def _refuse_too_many_operations(sheet: Sheet, spelling: Spelling) -> None:
@@ -204,7 +211,7 @@ def _kind_by_content(sheets: Sheets, name: str, spelling: Spelling) -> str | Non
 
     def fits(layout: Layout) -> bool:
         header = find_header(sheet, layout, spelling.columns)
-        return header is not None and len(header.claims) > 1 and layout.required.keys() <= header.claims.keys()
+        return header is not None and len(header.claims) > 1 and not layout.missing(header.claims)
 
     with suppress(InputError):
         sheet = sheets[name]()
@@ -214,5 +221,6 @@ def _kind_by_content(sheets: Sheets, name: str, spelling: Spelling) -> str | Non
             return "operations"
         if fits(Layout({name: PLAN.required[name] for name in ("job", "machine", "start")})):
             return "record"
-        return next((kind for kind in ("shifts", "setups", "downtime", "jobs", "machines") if fits(PLANT[kind])), None)
+        kinds = ("shifts", "setups", "downtime", "operators", "jobs", "machines")
+        return next((kind for kind in kinds if fits(PLANT[kind])), None)
     return None

@@ -13,7 +13,7 @@ from offshop.support.arrays import Floats
 OUTLINE = re.compile(r"\d{1,18}(?:[.,]\d{1,18})*")
 
 
-def step_places(steps: Column, jobs: list[str]) -> Floats:
+def step_places(steps: Column, jobs: list[int]) -> Floats:
     """Returns numbers that order each job's rows, and that are equal for the rows of one step; NaN after a fault."""
     outlines = {text: re.split("[.,]", text) for text in steps.texts if OUTLINE.fullmatch(text)}
     second_parts = {parts[1] for parts in outlines.values() if len(parts) == 2 and parts[1].strip("0")}
@@ -25,6 +25,11 @@ def step_places(steps: Column, jobs: list[str]) -> Floats:
     if second_parts and len(outlines) == len(steps.texts):
         _refuse_unclear_order(steps, jobs, places)
     return places
+
+
+def step_key(name: str) -> str:
+    """Returns what is the same in `0010`, `10` and `10.0`, so that another cell can refer to a step."""
+    return re.sub(r"^0+(?=\d)|[.,]0{1,2}$|\s", "", name).replace(",", ".")
 
 
 def _outline(text: str) -> tuple[int, ...]:
@@ -39,9 +44,9 @@ def _outline_places(steps: Column) -> Floats:
     return np.array([ranks[outline] if outline else np.nan for outline in outlines], float)[steps.codes]
 
 
-def _refuse_unclear_order(steps: Column, jobs: list[str], decimals: Floats) -> None:
+def _refuse_unclear_order(steps: Column, jobs: list[int], decimals: Floats) -> None:
     """Refuses steps whose rows are in the order of outline numbers, but not of decimals."""
-    outlines, rows = _outline_places(steps), dict[str, list[int]]()
+    outlines, rows = _outline_places(steps), dict[int, list[int]]()
     for row, job in enumerate(jobs):
         rows.setdefault(job, []).append(row)
     for before, row in (pair for own in rows.values() for pair in pairwise(own)):

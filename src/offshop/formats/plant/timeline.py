@@ -1,7 +1,7 @@
 """The plant's moments and lengths on one clock, whose tick is the longest that counts them all exactly."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 import numpy as np
@@ -26,7 +26,13 @@ from offshop.shop import Clock
 from offshop.support.arrays import Bools, Ints
 from offshop.support.limits import MAX_TICKS
 
-MOMENT_COLUMNS = {"operations": ("release", "due"), "jobs": ("release", "due"), "downtime": ("start", "end")}
+MOMENT_COLUMNS = {
+    "operations": ("release", "due"),
+    "jobs": ("release", "due"),
+    "downtime": ("start", "end"),
+    "shifts": ("day",),
+    "pins": ("start",),
+}
 NEEDS_START = (
     'with dates or shifts, say when the plan begins: pass --start "2027-03-01 06:00" or --start now, '
     "or add a settings table with the columns name and value, and a row for start"
@@ -47,8 +53,8 @@ class Timeline:
         self.measured.append((column, np.where(values == BLANK, 0, values), most))
         return values
 
-    def lengths(self, column: Column) -> Ints:
-        return self.note(column, durations(column, rounded=self.origin is not None))
+    def lengths(self, column: Column, required: bool = True) -> Ints:
+        return self.note(column, durations(column, required, rounded=self.origin is not None))
 
     def moments(self, column: Column, whole_days: bool = False) -> Ints:
         if whole_days:
@@ -88,12 +94,13 @@ def read_timeline(place: str, tables: dict[str, Table], settings: Settings, faul
     columns = {
         tables[kind][name]: (kind, name) for kind in MOMENT_COLUMNS if kind in tables for name in MOMENT_COLUMNS[kind]
     }
-    order = settled_order(list(columns), planned or rough_start(settings.start)) or spelling.dates
+    dated = {column: _only_dates(column) if kind == "shifts" else column for column, (kind, _) in columns.items()}
+    order = settled_order(list(dated.values()), planned or rough_start(settings.start)) or spelling.dates
     start = parse_start(planned or settings.start, order, spelling.zone, settings.start_place)
     found = {}
     for column, (kind, name) in columns.items():
         is_downtime = kind == "downtime"  # where placeholders mean "since ever" and "for ever"
-        times = moments_in_order(column, is_downtime and name in tables[kind].present, order)
+        times = moments_in_order(dated[column], is_downtime and name in tables[kind].present, order)
         found[column] = times if is_downtime else times.without_placeholders()
     # Plans are written without an offset, so theirs says nothing unless there is one.
     offset = refuse_mixed_offsets(found.values(), None if planned and start.offset == BLANK else start.offset)
@@ -101,12 +108,18 @@ def read_timeline(place: str, tables: dict[str, Table], settings: Settings, faul
     if start.moment is None and ("shifts" in tables or any(times.dated.any() for times in found.values())):
         faults.add(place, NEEDS_START)
     elif start.moment is None and "operations" in tables:
-        _refuse_unclear_numbers(tables["operations"]["duration"], list(found.values()))
+        _refuse_unclear_numbers(tables["operations"], list(found.values()))
     return Timeline(start.moment, spelling.zone, offset, found)
 
 
-def _refuse_unclear_numbers(duration: Column, columns: list[Moments]) -> None:
+def _only_dates(days: Column) -> Column:
+    """Empties the cells that name days of the week, which have no digits or just one."""
+    return replace(days, texts=[text if sum(map(str.isdecimal, text)) > 2 else "" for text in days.texts])
+
+
+def _refuse_unclear_numbers(operations: Table, columns: list[Moments]) -> None:
     """Refuses plain times that could be dates, or that could be in either of two units."""
+    duration = operations["duration" if "duration" in operations.present else "per piece"]
     for times in columns:
         column, given = times.column, times.values != BLANK
         if header_unit(column.header)[1] is not None or not given.any():
