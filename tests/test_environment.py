@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from shops import random_plant, random_shop
+from shops import random_plant, random_shop, random_works
 
 from offshop.data.transitions import Process, compact_trace
 from offshop.shop import Clock, InputError, Shop, violations
@@ -102,3 +102,16 @@ def test_an_unfinished_episode_has_no_schedule():
 def test_bad_options_name_the_cause(options, message):
     with pytest.raises(InputError, match=message):
         ShopEnv(**options)
+
+
+@pytest.mark.parametrize("objective", ["makespan", "tardiness"])
+def test_it_plays_shops_that_use_the_whole_model(objective):
+    for seed in range(40):
+        env = ShopEnv(shop := random_works(seed), objective=objective)
+        first, total = env.reset(seed=seed)[1]["potential"], 0.0
+        for _ in range(shop.operations):
+            observation, reward, ended, *_ = env.step(env.np_random.choice(np.flatnonzero(env.action_masks())))
+            total += reward
+            assert observation in env.observation_space
+        assert ended and not violations(env.schedule())
+        assert total == pytest.approx(first - env.schedule().cost(objective)[0], abs=1e-6), seed

@@ -69,7 +69,9 @@ def collect(
         count = 500 if count is None else count
         _require_size(generate(origin["generator"], jobs, machines)[0].operations * count, amounts)
         shops = generate(origin["generator"], jobs, machines, count, seed)
-    elif not (shops := _read(_listed(shops), plans, reading)):
+    elif read := [read_for_plan(one, plans[0] if plans else None, **reading) for one in _listed(shops)]:
+        shops, reading = [shop for shop, _ in read], read[0][1]  # the plans are spelled as the shop's settings say
+    else:
         raise InputError("collect needs at least one shop")
     _require_size(sum(shop.operations for shop in shops), amounts)
     if plans and len(shops) > 1:
@@ -139,10 +141,6 @@ def _amounts(source: str | Sequence[str] | Mapping[str, int], schedules: int | N
 
 def _require_size(operations: int, amounts: dict[str, int]) -> None:
     require_range("operations times schedules", operations * sum(amounts.values()), 0, MAX_DECISIONS)
-
-
-def _read(sources: list[Any], plans: list[Any], reading: dict[str, Any]) -> list[Shop]:
-    return [read_for_plan(source, plans[0] if plans else None, **reading)[0] for source in sources]
 
 
 def _decisions(shop: Shop, plan: Any, reading: dict[str, Any]) -> np.ndarray:

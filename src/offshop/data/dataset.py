@@ -14,6 +14,18 @@ from offshop.shop.model import ARRAY_FIELDS
 from offshop.support.files import PathLike
 
 
+def shop_digest(shop: Shop) -> bytes:
+    """Returns a digest of all that decides a shop's schedules, which its names do not."""
+    clock = shop.clock
+    # Shifts follow the wall clock, so with a zone they depend on the date.
+    times = (shop.calendars, shop.operator_calendars, int(clock.scale), clock.zone, clock.zone and clock.origin)
+    digest = hashlib.sha256(repr((int(shop.machines), times)).encode())
+    for name in ARRAY_FIELDS:
+        if not is_default(values := getattr(shop, name)):
+            digest.update(f"{name}{values.shape}".encode() + values.tobytes())
+    return digest.digest()
+
+
 @dataclass(frozen=True, eq=False)
 class Log:
     """The schedules of one shop."""
@@ -59,12 +71,10 @@ class Dataset:
         return sum(log.decisions.size for log in self.logs)
 
     def fingerprint(self) -> str:
+        """Returns a digest of all that a learner sees."""
         digest = hashlib.sha256()
         for log in self.logs:
-            digest.update(log.decisions.tobytes() + repr(log.shop.calendars + log.shop.operator_calendars).encode())
-            for name in ARRAY_FIELDS:
-                if not is_default(values := getattr(log.shop, name)):
-                    digest.update(name.encode() + values.tobytes())
+            digest.update(log.decisions.tobytes() + shop_digest(log.shop))
         return digest.hexdigest()[:16]
 
     def save(self, path: PathLike) -> None:

@@ -1,17 +1,17 @@
 """What a dataset holds: its size, and each source's cost, quality and coverage."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from offshop.data.dataset import Dataset, Log
+from offshop.data.dataset import Dataset, Log, shop_digest
 from offshop.data.sources import SOURCES, Request
 from offshop.dispatch.candidates import NON_DELAY
 from offshop.dispatch.random import stream
 from offshop.dispatch.timing import timed
-from offshop.shop import Criterion, Shop, lower_bound
+from offshop.shop import Criterion, lower_bound
 from offshop.support.errors import require_range
 
 SAMPLE = 50  # shops for each source
@@ -57,14 +57,8 @@ def _by_shop(logs: Sequence[Log]) -> list[list[Log]]:
     """Joined datasets can each hold a copy of one shop."""
     copies = defaultdict(list)
     for log in logs:
-        copies[tuple(_identity(log.shop))].append(log)
+        copies[log.shop.name, shop_digest(log.shop)].append(log)
     return list(copies.values())
-
-
-def _identity(shop: Shop) -> Iterator[object]:
-    yield from (shop.name, shop.calendars)
-    for array in (shop.option_machine, shop.option_duration, shop.release, shop.due):
-        yield hash(array.tobytes())
 
 
 def _sample(shops: list[list[Log]], source: str, most: int) -> list[int]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, astuple
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +77,8 @@ def _row(log: Log) -> dict[str, Any]:
         "labels": asdict(shop.labels),
         "scale": shop.clock.scale,
         "origin": shop.clock.origin and shop.clock.origin.isoformat(),
+        "fold": shop.clock.origin.fold if shop.clock.origin else 0,  # which pass of a repeated hour
+        "offset": None if shop.clock.offset is None else shop.clock.offset.total_seconds(),
     }
     arrays: dict[str, Any] = {
         name: [] if is_default(getattr(shop, name)) else getattr(shop, name).ravel() for name in _ARRAYS
@@ -96,7 +98,6 @@ def _logs(group: pa.RecordBatch) -> Iterator[Log]:
             name: columns[name][row].values.to_numpy(zero_copy_only=False) for name in _ARRAYS if name in columns
         }
         shapes = {"setups": details["setups_shape"], "arcs": (-1, 2), "skills": (-1, details["machines"])}
-        origin = details["origin"] and datetime.fromisoformat(details["origin"])
         shop = Shop(
             **arrays | {name: arrays[name].reshape(shape) for name, shape in shapes.items() if name in arrays},
             machines=details["machines"],
@@ -105,10 +106,16 @@ def _logs(group: pa.RecordBatch) -> Iterator[Log]:
             operator_calendars=tuple(Calendar(*spans) for spans in details.get("operator_calendars", ())),
             labels=Labels(**_with_tuples(details["labels"])),
             warnings=tuple(details.get("warnings", ())),
-            clock=Clock(details["scale"], origin, details.get("zone")),
+            clock=_clock(details),
         )
         decisions = np.array(columns["decisions"][row].values, np.int32).reshape(-1, shop.operations)
         yield Log(shop, decisions, tuple(columns["sources"][row].as_py()))
+
+
+def _clock(details: dict[str, Any]) -> Clock:
+    origin = details["origin"] and datetime.fromisoformat(details["origin"]).replace(fold=details.get("fold", 0))
+    offset = None if details.get("offset") is None else timedelta(seconds=details["offset"])
+    return Clock(details["scale"], origin, details.get("zone"), offset)
 
 
 def _with_tuples(lists: dict[str, Any]) -> dict[str, Any]:
