@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from offshop.benchmarking.suites import Suite, load_suites
 from offshop.dispatch.rules import PRIORITIES
 from offshop.policy.policy import Policy
-from offshop.shop import InputError, Shop
+from offshop.shop import InputError, Shop, lower_bound
 from offshop.shop.bounds import tight_makespan_bound
 from offshop.solving import solve
 from offshop.solving.options import METHODS, TAKEN_BY, checked_method
@@ -19,23 +19,27 @@ from offshop.support.parallel import finished
 from offshop.support.progress import Progress, silent
 
 DEFAULT_METHODS = ("mwkr", "policy", "policy:100", "auto")
-Outcome = tuple[float, float, bool]  # makespan, seconds, and whether it is proven optimal
+Outcome = tuple[float, float, bool]  # the objective's value, seconds, and whether it is proven optimal
+Aimed = tuple[Shop, str | None]  # with its objective
 
 
 class Row(NamedTuple):
     suite: str
     method: str
     instances: int
-    gap: float  # the mean, in percent
+    gap: float  # the mean, in percent, over the instances whose reference is above 0
     seconds: float  # the mean
     optimal: int  # results that the method proved optimal
     against: str  # the reference; the lower bound where none is known
+    objective: str
+    sum_gap: float  # of the sum of the values to the sum of the references
 
 
 def bench(
     suite: PathLike | Suite | Sequence[PathLike | Suite],
     *,
     method: str | Sequence[str] = DEFAULT_METHODS,
+    objective: str | None = None,
     bounds: PathLike | None = None,
     reference: str = "best_known",
     every: int = 1,
@@ -48,7 +52,9 @@ def bench(
     cluster: str | None = None,
     progress: Progress = silent,
 ) -> list[Row]:
-    """The makespan's gap for each suite and method, on every `every`-th instance.
+    """Measures the gap for each suite and method, on every `every`-th instance.
+
+    The objective is any that `solve` takes; by default that of the bounds, or else each shop's own.
 
     A method is a rule's name or one of `solve`'s. A number after a colon gives the samples of `policy`, or the
     seconds of the others. Each shop gets all cores in turn, unless `workers` solve several at once.
@@ -56,7 +62,7 @@ def bench(
     require_range("every", every, 1, 10**6)
     sources = suite if isinstance(suite, Sequence) and not isinstance(suite, str | Suite) else [suite]
     suites = [
-        each
+        each.thinned(every).aimed_at(objective)
         for source in sources
         for each in ([source] if isinstance(source, Suite) else load_suites(source, bounds, reference))
     ]
@@ -72,14 +78,14 @@ def bench(
     rows = []
     for each in suites:
         for label, options in settings.items():
-            sample = Suite(each.name, each.shops[::every], each.references[::every])
-            outcomes = _solve_all(sample.shops, options, workers, cluster, f"{each.name}, {label}", progress)
-            rows.append(_row(sample, label, outcomes, reference))
+            tasks = list(zip(each.shops, each.objectives, strict=True))
+            outcomes = _solve_all(tasks, options, workers, cluster, f"{each.name}, {label}", progress)
+            rows.append(_row(each, label, outcomes, reference))
     return rows
 
 
 def _solve_all(
-    shops: list[Shop], options: dict[str, Any], workers: int | None, cluster: str | None, task: str, progress: Progress
+    shops: list[Aimed], options: dict[str, Any], workers: int | None, cluster: str | None, task: str, progress: Progress
 ) -> list[Outcome]:
     is_quick = options["method"] == "rule" or options.get("samples") == 1
     if workers is None and not is_quick and options["method"] != "ga":  # the others use all cores themselves
@@ -98,12 +104,21 @@ def _row(suite: Suite, label: str, outcomes: list[Outcome], reference: str) -> R
     values, seconds, optimal = zip(*outcomes, strict=True)
     bases = [base for base in suite.references if base is not None]
     if len(bases) < len(values):
-        bases, reference = [shop.clock.units(tight_makespan_bound(shop)) for shop in suite.shops], "lower bound"
-    gaps = [
-        100 * (value / base - 1) if base else math.inf if value else 0.0
-        for value, base in zip(values, bases, strict=True)
-    ]
-    return Row(suite.name, label, len(values), fmean(gaps), fmean(seconds), sum(optimal), reference)
+        bases, reference = list(map(_lower_bound, suite.shops, suite.objectives)), "lower bound"
+    sum_gap = _gap(sum(values), sum(bases))
+    gap = fmean([_gap(value, base) for value, base in zip(values, bases, strict=True) if base] or [sum_gap])
+    objective = " / ".join(dict.fromkeys(map(str, suite.objectives)))
+    return Row(suite.name, label, len(values), gap, fmean(seconds), sum(optimal), reference, objective, sum_gap)
+
+
+def _lower_bound(shop: Shop, objective: str | None) -> float:
+    return shop.clock.units(
+        tight_makespan_bound(shop) if objective == "makespan" else lower_bound(shop, str(objective))
+    )
+
+
+def _gap(value: float, base: float) -> float:
+    return 100 * (value / base - 1) if base else math.inf if value else 0.0
 
 
 def _settings(name: str, policy: Any, samples: int, time: float | None) -> dict[str, Any]:
@@ -128,8 +143,8 @@ def _briefly(options: dict[str, Any]) -> dict[str, Any]:
     return {"samples": 1} if options["method"] == "policy" else {"time": 0}
 
 
-def _solve(options: dict[str, Any], shop: Shop) -> Outcome:
-    result = solve(shop, objective="makespan", **options)
+def _solve(options: dict[str, Any], aimed: Aimed) -> Outcome:
+    result = solve(aimed[0], objective=aimed[1], **options)
     if result.interrupted:
         raise KeyboardInterrupt
-    return result.makespan, result.seconds, result.optimal
+    return result.value, result.seconds, result.optimal

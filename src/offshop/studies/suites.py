@@ -57,9 +57,10 @@ def _load(instances: PathLike | None) -> tuple[list[Suite], str]:
     if instances is None:
         return [*load_suites("taillard"), *map(_generated, GENERATED_SIZES)], "best_known"
     try:
-        return load_suites(instances, reference="paper_reference"), "paper_reference"
+        suites, reference = load_suites(instances, reference="paper_reference"), "paper_reference"
     except InputError:  # no such column; a fault in an instance comes up again
-        return load_suites(instances), "best_known"
+        suites, reference = load_suites(instances), "best_known"
+    return [suite.aimed_at("makespan") for suite in suites], reference
 
 
 def _is_flexible(suite: Suite) -> bool:
