@@ -106,7 +106,10 @@ def test_pinned_rows_are_handed_back(plan):
 def test_a_plan_without_operators_is_given_them(plan):
     assert check(CREWED, plan("1,1,1,0,4|2,1,2,4,8")) == []
     (found,) = check(CREWED, plan("1,1,1,0,4|2,1,2,0,4"))
-    assert found.kind == "operator" and "no column `operators`" in found.message and found.operation == 0
+    assert found.kind == "operator" and "the plan names no operators" in found.message and found.operation == 0
+    crowd = Shop.from_jobs([[{machine: 4}] for machine in range(4)], skills=[[1, 1, 1, 0]])
+    short, staffing = check(crowd, plan("1,1,1,0,4|2,1,2,0,4|3,1,3,0,5|4,1,4,0,3"))
+    assert short.kind == "duration" and "fails for 2 of its steps" in staffing.message
 
 
 def test_operators_may_be_given_by_name_alone(plan):

@@ -37,6 +37,41 @@ def plant():
 
 
 @pytest.fixture
+def works():
+    """From Monday 08:00. Ann leaves at 09:00, and Bob comes at 09:30.
+
+    Mill:   a setup, then A from 08:10 to 10:00, with no operator for half an hour; C, which needs A, 12:00-13:00.
+    Oven:   A and B together, 10:00-11:00.
+    Plater: A 11:00-12:00, B 11:00-13:00, and C, beside its first step, 11:00-14:00.
+    """
+    mill, oven, plater = range(3)
+    shop = Shop.from_jobs(
+        [[{mill: 80}, {oven: 60}, {plater: 60}], [{oven: 40}, {plater: 120}], [{plater: 180}, {mill: 60}]],
+        due=[NO_DUE, 240, 480],
+        option_setup=[10, 0, 0, 0, 0, 0, 0],
+        chained=[True] * 6 + [False],
+        arcs=[[2, 6]],
+        batch_size=[0, 3, 0],
+        unlimited=[False, False, True],
+        skills=[[1, 0, 0], [1, 0, 0]],
+        operator_calendars=(Calendar(((0, 60),)), Calendar(((90, 570),))),
+        labels=Labels(
+            ("A", "B", "C"),
+            ("1", "2", "3", "1", "2", "2", "1"),
+            ("Mill", "Oven", "Plater"),
+            operators=("Ann", "Bob"),
+            job_columns={"Customer": ("=Acme", "<b>", "")},
+        ),
+        clock=Clock(1, datetime(2027, 3, 29, 8)),
+    )
+    start, end = np.array([[10, 120, 180, 120, 180, 180, 240], [120, 180, 240, 180, 300, 360, 300]])
+    stints = np.array([[0, 0, 0, 60], [0, 1, 90, 120], [6, 1, 240, 300]])
+    plan = Plan(shop, shop.option_machine, start, end, start - shop.option_setup, np.arange(7), stints)
+    assert not violations(plan)
+    return plan
+
+
+@pytest.fixture
 def in_turn():
     """Makes a plan in which each job is one operation, and the machines take the jobs in turn."""
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 from offshop.report import measures
+from offshop.shop import Calendar
 
 
 def test_load_counts_working_time_only(plant):
@@ -21,6 +22,23 @@ def test_earlier_work_holds_a_machine_and_decides_its_first_setup(plant):
 
 def test_setups_count_when_the_plan_does_not_state_them(plant):
     assert measures.setup_times(replace(plant, setup_start=plant.start)).tolist() == [0, 0, 30, 0, 0]
+
+
+def test_load_counts_an_ovens_load_once_and_no_wait_for_an_operator(works):
+    load = measures.machine_load(works)
+    assert load.processing.tolist() == [80 + 60, 60, 60 + 120 + 180]
+    assert load.setup.tolist() == [10, 0, 0]
+    assert load.open.tolist() == [360, 360, 0]
+    assert measures.unattended(works) == {0: [(60, 90)]}
+
+
+def test_overtime_is_open_time(in_turn):
+    plan = in_turn(2, calendars=(Calendar(((0, 10),), overtime=((10, 15),)),))
+    assert measures.machine_load(plan).open.tolist() == [15]
+
+
+def test_work_that_shares_a_machine_gets_lanes(works):
+    assert measures.lanes(works).tolist() == [0, 0, 0, 1, 1, 2, 0]
 
 
 def test_an_unused_machine_has_an_empty_queue(in_turn):

@@ -143,6 +143,39 @@ def test_pointing_at_a_bar_describes_it(show, plant):
     assert page.is_hidden("#tooltip")
 
 
+def test_loads_and_outside_work_lie_apart_and_name_their_details(show, works):
+    page = show(works)
+    box = page.locator("#chart").bounding_box()
+
+    def details(op):
+        x, y = page.evaluate(f"[view.x(operations.start[{op}] + 20), view.barTop({op}) + barHeight({op}) / 2]")
+        page.mouse.move(box["x"] + x, box["y"] + y)
+        facts = zip(*(page.locator(f"#tooltip {part}").all_inner_texts() for part in ("dt", "dd")), strict=True)
+        return {"title": page.inner_text("#tooltip strong"), **dict(facts)}
+
+    shown = [details(op) for op in range(7)]
+    assert [one["title"] for one in shown] == [
+        f"Order {job}, step {step}" for job, step in zip("AAABBCC", "1231221", strict=True)
+    ]
+    assert shown[0]["Operators"] == "Ann, Mon 29 Mar 08:00 to 09:00\nBob, Mon 29 Mar 09:30 to 10:00"
+    assert (shown[0]["Work"], shown[3]["Load"], shown[3]["Customer"]) == ("1 h 20 min", "1", "<b>")
+    assert colour(page, 0, 75) == PAPER != colour(page, 0, 110)
+    assert [figure[1:] for figure in texts(page, "#figures > div")[3:]] == [
+        ["10 min", "in 1 setup"],
+        ["29%", "of the machines' open time"],
+    ]
+    assert texts(page, "#load tbody tr")[2] == ["Plater", "unlimited", "", "6 h", "0 min"]
+    page.fill("#find", "C")
+    assert "ends Mon 29 Mar 14:00" in page.inner_text("#status")
+
+
+@pytest.mark.parametrize("shifts", [(), ((0, 100),)])
+def test_overtime_is_drawn_open(show, in_turn, shifts):
+    plan = in_turn(1, calendars=(Calendar(shifts, ((240, 260),), ((200, 300), (400, 500))),))
+    page = show(replace(plan, start=plan.start + 400, setup_start=plan.start + 400, end=plan.end + 400))
+    assert [colour(page, 0, time) for time in (155, 222, 247, 277, 355)] == [CLOSED, PAPER, CLOSED, PAPER, CLOSED]
+
+
 def test_a_click_keeps_an_orders_steps_and_dims_the_rest(show, plant):
     page = show(plant)
     page.mouse.click(*spot(page, SAW, 60))

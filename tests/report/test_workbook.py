@@ -1,13 +1,14 @@
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
 import openpyxl
 import pytest
 
-from offshop.formats import read_plan
+from offshop.formats import check, read, read_plan
 from offshop.formats.plans import plan_rows
 from offshop.report import workbook
-from offshop.shop import Clock, InputError, Labels
+from offshop.shop import Clock, InputError, Labels, Status
 
 
 @pytest.fixture
@@ -34,7 +35,7 @@ def page_breaks(sheet):
 def test_the_first_sheet_is_the_plan(plant, saved):
     book = saved(plant)
     header, rows = plan_rows(plant)
-    assert book.sheetnames == ["plan", "dispatch", "late orders"]
+    assert book.sheetnames == ["plan", "dispatch", "late orders", "finish and slack"]
     assert list(book["plan"].values) == [tuple(header), *((*row[:-1], row[-1] or None) for row in rows)]
     assert {sheet.freeze_panes for sheet in book} == {"A2"}
     assert book["plan"].column_dimensions["D"].width > len("2027-03-29 08:00")
@@ -66,6 +67,67 @@ def test_late_orders_come_costliest_first(plant, saved):
         ("A", monday(13), monday(14), 1, 20, 20),
         ("B", tuesday(0), tuesday(10, 30), 10.5, 0.5, 5.25),
     ]
+
+
+def test_every_order_has_its_finish_and_slack(works, saved):
+    assert list(saved(works)["finish and slack"].values) == [
+        ("job", "start", "end", "due", "slack (hours)", "flow time (hours)", "weight", "Customer"),
+        ("A", monday(8, 10), monday(12), None, None, 4, 1, "=Acme"),
+        ("B", monday(10), monday(13), monday(12), -1, 5, 1, "<b>"),
+        ("C", monday(11), monday(14), monday(16), 2, 6, 1, None),
+    ]
+
+
+def test_dispatch_lists_show_loads_operators_and_where_the_work_goes(works, saved):
+    header, *rows = saved(works)["dispatch"].values
+    assert header == (
+        "machine",
+        "job",
+        "step",
+        "load",
+        "setup from",
+        "start",
+        "end",
+        "operators",
+        "next machine",
+        "due",
+        "Customer",
+    )
+    assert rows[0] == ("Mill", "A", "1", None, monday(8), monday(8, 10), monday(10), "Ann, Bob", "Oven", None, "=Acme")
+    assert [(row[1], row[3], row[8]) for row in rows if row[0] == "Oven"] == [("A", 1, "Plater"), ("B", 1, "Plater")]
+    assert [row[8] for row in rows if row[0] == "Plater"] == ["Mill", None, None]  # A is a component of C
+
+
+def test_each_operator_gets_a_printed_page(works, saved):
+    sheet = saved(works)["dispatch by operator"]
+    assert [row[:7] for row in sheet.values] == [
+        ("operator", "start", "end", "work", "machine", "job", "step"),
+        ("Ann", monday(8), monday(9), "set up and run", "Mill", "A", "1"),
+        ("Bob", monday(9, 30), monday(10), "run", "Mill", "A", "1"),
+        ("Bob", monday(12), monday(13), "run", "Mill", "C", "1"),
+    ]
+    assert page_breaks(sheet) == [2]
+
+
+@pytest.mark.parametrize("done", [1, 7])
+def test_lists_show_only_open_work(works, saved, tmp_path, done):
+    book = saved(replace(works, status=(np.arange(7) < done) * Status.DONE))
+    assert (book["dispatch"].max_row, book["dispatch by operator"].max_row) == (8 - done, 1 + (done == 1))
+    assert check(works.shop, tmp_path / "plan.xlsx") == []
+
+
+def test_another_operator_in_a_dispatch_list_is_a_violation(works, saved, tmp_path):
+    book = saved(works)
+    book["dispatch"]["H3"] = "Ann"
+    book.save(tmp_path / "plan.xlsx")
+    (found,) = check(works.shop, tmp_path / "plan.xlsx")
+    assert "job C step 1 has other operators" in found.message
+
+
+def test_a_workbook_of_any_name_may_lie_in_a_plants_folder(works, tmp_path):
+    (tmp_path / "operations.csv").write_text("job,step,machine,duration\nA,1,M,5")
+    works.save(tmp_path / "week 13.xlsx")
+    assert read(tmp_path).warnings == ()
 
 
 def test_a_plain_shop_gets_numbers_and_no_needless_columns(in_turn, saved):

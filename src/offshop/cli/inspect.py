@@ -1,5 +1,5 @@
 import offshop
-from offshop.cli.display import announcing_compilation, print_facts, print_json
+from offshop.cli.display import announcing_compilation, print_facts, print_json, print_table
 from offshop.cli.options import Json, Reading
 
 
@@ -13,5 +13,11 @@ def inspect(file: str, /, *, json: Json = False, reading: Reading | None = None)
         facts = offshop.inspect(file, **(reading or Reading()).keywords())
     if json:
         print_json(facts)
-    else:
-        print_facts(facts | {"warnings": None})  # they are on standard error already
+        return
+    tables = {name: facts.pop(name) for name in ("machine_load", "skill_load") if name in facts}
+    constraints = ", ".join(facts.get("constraints", ())) or None
+    print_facts(facts | {"constraints": constraints, "warnings": None})  # warnings are on standard error already
+    for name, rows in tables.items():
+        print()
+        cells = [(group, *("" if cell is None else cell for cell in row.values())) for group, row in rows.items()]
+        print_table((name, *next(iter(rows.values()))), cells)

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from offshop.formats.plan_reading import names_operators, read_plan
+from offshop.formats.plan_reading import operator_detail, read_plan
 from offshop.formats.reading import read_for_plan
-from offshop.shop import InputError, Schedule, Shop, Violation, violations
+from offshop.shop import InputError, Schedule, Shop, Trait, Violation, violations
 from offshop.support.arrays import Bools
 
 ORDER_IN_JOB = ("release", "precedence", "pin")  # the kinds that do not depend on the machine
-GUESSED = "the plan has no column `operators`, so they were assigned in time order"
+GIVE_TIMES = "if the plan holds, give each step's `operators` with their times, as offshop's own plans do"
 
 
 def check(shop: Any, plan: Any, **options: Any) -> list[Violation]:
@@ -24,7 +24,7 @@ def check(shop: Any, plan: Any, **options: Any) -> list[Violation]:
         return violations(plan)
     shop, spelling = read_for_plan(shop, plan, **options)
     schedule, mismatches = read_plan(shop, plan, **spelling)
-    return mismatches + _explained(_violations(schedule), plan, shop, spelling)
+    return mismatches + _explained(_violations(schedule), schedule, plan, spelling)
 
 
 def feasible_plan(shop: Shop, plan: Any, **options: Any) -> Schedule:
@@ -35,21 +35,46 @@ def feasible_plan(shop: Shop, plan: Any, **options: Any) -> Schedule:
     )
     if schedule.status is not None:  # all of it is to be planned again, so all of it is judged
         schedule = replace(schedule, status=None)
-    if faults := faults or _explained(violations(schedule), plan, shop, spelling):
+    if faults := faults or _explained(violations(schedule), schedule, plan, spelling):
         name = plan if isinstance(plan, str | os.PathLike) else "the plan"
         raise InputError(f"{name} is not feasible: {faults[0].message} (violation 1 of {len(faults)})")
     return schedule
 
 
-def _explained(found: list[Violation], plan: Any, shop: Shop, spelling: dict[str, Any]) -> list[Violation]:
-    """Says, of the faults of operators that the plan does not name, where those operators came from."""
-    if all(one.kind != "operator" for one in found) or names_operators(plan, **spelling, zone=shop.clock.zone):
+def _explained(found: list[Violation], schedule: Schedule, plan: Any, spelling: dict[str, Any]) -> list[Violation]:
+    """Sets apart the faults that may come only from our guess at operators that the plan leaves open."""
+    if not found or Trait.OPERATORS not in schedule.shop.traits:
         return found
-    for at, one in enumerate(found):
-        if one.kind == "operator":
-            found[at] = Violation(one.kind, f"{one.message}; {GUESSED}")
-            vars(found[at]).update(vars(one))
-    return found
+    if (detail := operator_detail(schedule.shop, plan, **spelling)) == "times":
+        return found
+    doubtful = _depending_on_operators(found, schedule)
+    set_apart = set(doubtful)
+    certain = [one for one in found if one not in set_apart]
+    if detail == "names":
+        guess = "the operators' times were chosen in time order"
+        return certain + [_reworded(one, f"{one.message}; {guess}; {GIVE_TIMES}") for one in doubtful]
+    if not doubtful:
+        return certain
+    first = min(doubtful, key=lambda one: one.start or 0)
+    count = len({one.operation for one in doubtful})
+    verdict = f"the plan names no operators, and assigning them in time order fails for {count:,} of its steps"
+    return [*certain, _reworded(first, f"{verdict}. The first: {first.message}; {GIVE_TIMES}")]
+
+
+def _depending_on_operators(found: list[Violation], schedule: Schedule) -> list[Violation]:
+    """Picks the faults of operators, and the wrong durations that other stints might mend."""
+    if (schedule.machine < 0).any():  # the faults are then numbered as in a part of the shop
+        return [one for one in found if one.kind == "operator"]
+    shop, options = schedule.shop, schedule.options()
+    has_room = schedule.working_time(schedule.start, schedule.end) >= shop.option_duration[options]
+    may_pause = has_room & (shop.option_attended[options] > 0)
+    return [one for one in found if one.kind == "operator" or (one.kind == "duration" and may_pause[one.operation])]
+
+
+def _reworded(found: Violation, message: str) -> Violation:
+    reworded = Violation("operator", message)
+    reworded.operation, reworded.start, reworded.end = found.operation, found.start, found.end
+    return reworded
 
 
 def _violations(schedule: Schedule) -> list[Violation]:

@@ -22,7 +22,8 @@ PINNED_WORDS = {
     Pinned.BOTH: ("yes", "y", "true", "1", "x", "pinned"),
 }
 # Besides those of PLAN: headers of the workbook's lists, and those by which other tables are told from a plan.
-OWN_HEADERS = ("family", "load", "due", "next machine", "weight", "slack", "duration", "remaining")
+OWN_HEADERS = ("family", "load", "next machine", "work", "due", "weight", "duration", "remaining")
+OWN_LENGTHS = ("late by", "weighted", "slack", "flow time")  # which may have a unit
 
 
 def fact_columns(schedule: Schedule) -> dict[str, list[str] | list[int | None]]:
@@ -48,17 +49,17 @@ def _pins(schedule: Schedule) -> Ints:
     return pins if schedule.pinned is None else pins | schedule.pinned
 
 
-def carried_columns(shop: Shop) -> dict[str, list[str]]:
+def carried_columns(shop: Shop, of_steps: bool = True) -> dict[str, list[str]]:
     """Returns the user's own columns. One that could pass for another gets `order` or `step` before its header."""
-    taken, jobs = {key(header) for header in OWN_HEADERS}, shop.operation_job.tolist()
+    taken = set(map(key, (*OWN_HEADERS, *OWN_LENGTHS, *(f"{length} (hours)" for length in OWN_LENGTHS))))
     columns = {}
-    for owner, carried in (("order", shop.labels.job_columns), ("step", shop.labels.step_columns)):
+    for owner, carried in (("order", shop.labels.job_columns), ("step", shop.labels.step_columns if of_steps else {})):
         for header, cells in carried.items():
             title = header
             while key(title) in taken or _passes_for_own(title):
                 title = f"{owner} {title}"
             taken.add(key(title))
-            columns[title] = [cells[job] for job in jobs] if owner == "order" else list(cells)
+            columns[title] = [cells[job] for job in shop.operation_job.tolist()] if owner == "order" else list(cells)
     return columns
 
 

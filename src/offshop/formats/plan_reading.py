@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -87,9 +87,12 @@ def read_plan(
     return schedule, mismatches + dispatch_disagreements(shop, table, sheets, spelling)
 
 
-def names_operators(source: Any, **spelling: Any) -> bool:
-    """Says whether a plan has a column of operators."""
-    return "operators" in _plan_table(source, Spelling(**spelling), Faults())[0].present
+def operator_detail(shop: Shop, source: Any, **spelling: Any) -> Literal["none", "names", "times"]:
+    """Says how much a plan tells of its operators. With `names`, some come without their times."""
+    table, _ = _plan_table(source, Spelling(**spelling), Faults())
+    if "operators" not in table.present:
+        return "none"
+    return "names" if "" in listed_stints(shop, table).table["start"].texts else "times"
 
 
 def recorded_clock(source: Any) -> tuple[datetime | None, str | None]:

@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from offshop.formats.names import family_names, job_names, step_names
+from offshop.formats.names import job_names, step_names
+from offshop.formats.plan_columns import carried_columns, fact_columns
 from offshop.report import measures
-from offshop.shop import NO_DUE, InputError, Schedule
+from offshop.shop import NO_DUE, InputError, Schedule, Trait
 from offshop.support.files import PathLike, replacing
 
 # In the order that they build on each other.
@@ -39,8 +40,8 @@ def write_page(schedule: Schedule, path: PathLike) -> None:
 
 
 def page_data(schedule: Schedule) -> dict[str, Any]:
-    """Columns, which are several times smaller than an object per row. Times are ticks."""
-    origin = schedule.shop.clock.origin
+    """Returns columns, which are several times smaller than an object per row. Times are ticks."""
+    origin, turns = schedule.shop.clock.origin, schedule.turns()
     return {
         "origin": origin and origin.replace(tzinfo=None).isoformat(timespec="milliseconds"),
         "clockChanges": _clock_changes(schedule),
@@ -51,7 +52,10 @@ def page_data(schedule: Schedule) -> dict[str, Any]:
         "end": schedule.makespan,
         "tardiness": schedule.tardiness,
         "lateJobs": measures.late_jobs(schedule),
-        "families": family_names(schedule.shop),
+        "setups": int(np.count_nonzero(turns.setup * turns.opens_turn)),
+        "setupNoun": "setup" if Trait.STEP_SETUPS in schedule.shop.traits else "changeover",
+        "arcs": schedule.shop.precedence.arcs if Trait.BRANCHES in schedule.shop.traits else None,
+        "operators": [schedule.shop.operator_name(operator) for operator in range(schedule.shop.operators)],
         "jobs": _jobs(schedule),
         "operations": _operations(schedule),
         **_machines(schedule),
@@ -85,6 +89,7 @@ def _jobs(schedule: Schedule) -> dict[str, Any]:
         "first": shop.first_operation,
         "due": [None if due == NO_DUE else due for due in shop.due.tolist()],
         "weight": shop.weight,
+        "end": schedule.completion,
         "lateness": schedule.lateness,
     }
 
@@ -93,7 +98,11 @@ def _operations(schedule: Schedule) -> dict[str, Any]:
     shop = schedule.shop
     return {
         "step": step_names(shop),
-        "family": shop.family,
+        "facts": fact_columns(schedule),
+        "carried": list(carried_columns(shop).items()),
+        "stints": measures.turn_stints(schedule),
+        "unattended": measures.unattended(schedule),
+        "lane": measures.lanes(schedule),
         "machine": schedule.machine,
         "start": schedule.start,
         # Differences have fewer digits than times.
@@ -112,6 +121,7 @@ def _machines(schedule: Schedule) -> dict[str, Any]:
         "calendars": [vars(calendar) for calendar in numbers],
         "machines": {
             "name": measures.station_names(schedule.shop),
+            "unlimited": schedule.shop.unlimited,
             "calendar": [numbers[calendar] for calendar in calendars],
             **measures.machine_load(schedule)._asdict(),
         },

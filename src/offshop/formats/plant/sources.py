@@ -192,7 +192,8 @@ def _stem(name: str) -> str:
 def _is_record(name: str) -> bool:
     """Recognises the likes of plan.csv, and the other sheets of a plan's workbook."""
     stem = _stem(name)
-    return key(stem.rstrip(" 0123456789")).removesuffix("orders") in RECORDS and key(stem) not in KINDS
+    word = key(stem.rstrip(" 0123456789")).removesuffix("orders")
+    return word in {*RECORDS, "dispatchbyoperator", "finishandslack"} and key(stem) not in KINDS
 
 
 def _kind_by_name(name: str) -> str | None:

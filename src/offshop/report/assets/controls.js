@@ -83,7 +83,7 @@ function listenToKeysAndButtons() {
   };
 }
 
-byId("rows").style.height = `${AXIS_HEIGHT + machines.name.length * ROW_HEIGHT}px`;
+byId("rows").style.height = `${AXIS_HEIGHT + rowTops.at(-1)}px`;
 byId("legend-on-time").hidden = byId("legend-late").hidden = !hasDueDates;
 byId("legend-setup").hidden = !hasSetups;
 byId("legend-closed").hidden = !hasClosedTime;

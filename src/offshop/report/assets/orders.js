@@ -4,18 +4,35 @@ const scroller = byId("scroller");
 const tooltip = byId("tooltip");
 const HINT = "Drag to move. Double-click, or Ctrl and the wheel, to zoom. Click a bar to follow its order.";
 
+const MOST_STINTS = 6; // that a tooltip lists
+
+function operatorsText(op) {
+  const stints = operations.stints[op] ?? [];
+  const lines = stints.slice(0, MOST_STINTS).map(([operator, start, end]) => {
+    const isSameDay = isDated && dateText(toDate(start)) === dateText(toDate(end));
+    return `${plan.operators[operator]}, ${momentText(start)} to ${isSameDay ? clockText(toDate(end)) : momentText(end)}`;
+  });
+  return [...lines, ...(stints.length > MOST_STINTS ? [`and ${stints.length - MOST_STINTS} more`] : [])].join("\n");
+}
+
 function operationFacts(op) {
-  const job = operations.job[op];
+  const [job, { facts }] = [operations.job[op], operations];
   return Object.entries({
     Machine: machines.name[operations.machine[op]],
-    Family: plan.families[operations.family[op]],
+    Status: facts.status?.[op],
+    Pinned: facts.pinned?.[op],
+    Family: facts.family?.[op],
+    Load: facts.load?.[op],
     Setup: operations.setup[op] && preciseWorkText(operations.setup[op]),
     Start: momentText(operations.start[op]),
     End: momentText(operations.end[op]),
     Work: preciseWorkText(operations.processing[op]),
+    Operators: operatorsText(op),
     Due: jobs.due[job] !== null && dueText(jobs.due[job]),
     "Late by": jobs.lateness[job] && elapsedText(jobs.lateness[job]),
-  }).filter(([, value]) => value);
+  })
+    .concat(operations.carried.map(([header, cells]) => [header, cells[op]]))
+    .filter(([, value]) => value);
 }
 
 function pointAt(op, event) {
@@ -34,7 +51,7 @@ function pointAt(op, event) {
 }
 
 function orderText(job) {
-  const parts = [counted(stepsOf(job).length, "step"), `ends ${momentText(completion(job))}`];
+  const parts = [counted(stepsOf(job).length, "step"), `ends ${momentText(jobs.end[job])}`];
   if (jobs.due[job] !== null) {
     const verdict = jobs.lateness[job] ? `late by ${elapsedText(jobs.lateness[job])}` : "on time";
     parts.push(`due ${dueText(jobs.due[job])}`, verdict);
@@ -52,9 +69,10 @@ function choose(job, status = job === NONE ? HINT : orderText(job)) {
 /** Chooses an order and brings its steps into view. */
 function reveal(job, status) {
   const steps = stepsOf(job);
-  const [start, end] = [operations.setupStart[steps[0]], completion(job)];
+  const start = steps.reduce((first, op) => Math.min(first, operations.setupStart[op]), Infinity);
+  const end = jobs.end[job];
   view.show((start + end) / 2, 0.5, (end - start) * 1.3);
-  scroller.scrollTop = ROW_HEIGHT * steps.reduce((top, op) => Math.min(top, operations.machine[op]), Infinity);
+  scroller.scrollTop = steps.reduce((top, op) => Math.min(top, rowTops[operations.machine[op]]), Infinity);
   choose(job, status);
 }
 

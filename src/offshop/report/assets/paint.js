@@ -1,14 +1,15 @@
 // Draws what is in view, so that neither a long plan nor a distant horizon slows the chart.
 
-/** Outlines an order's steps and joins each to the next. */
+/** Outlines an order's steps and joins each to those that follow it. */
 function paintRoute(job) {
   const [outlines, links] = [new Path2D(), new Path2D()];
   for (const op of stepsOf(job)) {
     const [left, width] = extent(operations.start[op], operations.end[op]);
-    const top = view.y(operations.machine[op]) + BAR_MARGIN;
-    outlines.rect(left, top, width, BAR_HEIGHT);
-    links.lineTo(left, top + BAR_HEIGHT / 2);
-    links.moveTo(left + width, top + BAR_HEIGHT / 2);
+    outlines.rect(left, view.barTop(op), width, barHeight(op));
+  }
+  for (const [before, after] of arcsOf(job)) {
+    links.moveTo(view.x(operations.end[before]), view.barTop(before) + barHeight(before) / 2);
+    links.lineTo(view.x(operations.start[after]), view.barTop(after) + barHeight(after) / 2);
   }
   Object.assign(pen, { strokeStyle: COLOUR.ink, lineWidth: 1.5 });
   pen.stroke(outlines);

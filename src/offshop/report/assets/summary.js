@@ -14,7 +14,6 @@ function addFigure(name, value, note, isBad = false) {
 }
 
 function showFigures() {
-  const [processing, setup, open] = [machines.processing, machines.setup, machines.open].map(sum);
   if (isDated) {
     const finish = toDate(plan.end);
     addFigure("Finish", dateText(finish), `at ${clockText(finish)}, after ${elapsedText(plan.end)}`);
@@ -31,11 +30,13 @@ function showFigures() {
     addFigure("Weighted tardiness", workText(plan.tardiness), note);
   }
   if (hasSetups) {
-    addFigure("Setup time", workText(setup), `in ${counted(operations.setup.filter(Boolean).length, "changeover")}`);
+    addFigure("Setup time", workText(sum(machines.setup)), `in ${counted(plan.setups, plan.setupNoun)}`);
   }
-  addFigure("Utilisation", percent(processing + setup, open), "of the machines' open time");
+  const limited = busiestFirst.filter((machine) => !machines.unlimited[machine]);
+  if (!limited.length) return;
+  addFigure("Utilisation", percent(sum(limited.map(busyTime)), sum(machines.open)), "of the machines' open time");
   if (!hasDueDates) {
-    const [busiest] = busiestFirst;
+    const [busiest] = limited;
     addFigure("Busiest machine", machines.name[busiest], `${Math.round(busyShare(busiest))}% of its open time`);
   }
 }
@@ -58,7 +59,8 @@ function loadCells(machine) {
   const [processing, setup, open] = [machines.processing, machines.setup, machines.open].map((all) => all[machine]);
   const part = (kind, time) => Object.assign(element("span", kind), { style: `width: ${share(time, open)}%` });
   const meter = element("div", "meter", part("work", processing), part("setup", setup));
-  return [machines.name[machine], meter, percent(busyTime(machine), open), workText(processing), workText(setup)];
+  const usage = machines.unlimited[machine] ? ["unlimited", ""] : [meter, percent(busyTime(machine), open)];
+  return [machines.name[machine], ...usage, workText(processing), workText(setup)];
 }
 
 function lateCells(job) {
@@ -68,7 +70,7 @@ function lateCells(job) {
     byId("gantt").scrollIntoView({ block: "nearest" });
   };
   const lateness = element("span", "bad", elapsedText(jobs.lateness[job]));
-  return [link, dueText(jobs.due[job]), momentText(completion(job)), lateness, exact(jobs.weight[job])];
+  return [link, dueText(jobs.due[job]), momentText(jobs.end[job]), lateness, exact(jobs.weight[job])];
 }
 
 byId("subtitle").textContent = [

@@ -2,6 +2,21 @@
 
 const AXIS_HEIGHT = isDated ? 40 : 24;
 const ROW_HEIGHT = Math.max(20, Math.min(38, Math.floor(480 / machines.name.length)));
+const BAR_MARGIN = Math.round(ROW_HEIGHT / 8);
+const BAR_HEIGHT = ROW_HEIGHT - 2 * BAR_MARGIN;
+const LABELLED_HEIGHT = 13; // the least in which a bar has room for a name
+const TALLEST_ROW = 130; // unless its lanes would be too thin to see
+
+// An oven or outside work has a lane for each step that it holds at once.
+const laneHeights = machines.lanes.map((lanes) =>
+  Math.max(Math.floor(BAR_HEIGHT / lanes), Math.min(LABELLED_HEIGHT + 1, Math.floor(TALLEST_ROW / lanes)), 3),
+);
+const rowTops = [0];
+machines.lanes.forEach((lanes, machine) => {
+  rowTops.push(rowTops[machine] + Math.max(lanes * laneHeights[machine] + 2 * BAR_MARGIN, ROW_HEIGHT));
+});
+const barHeight = (op) => laneHeights[operations.machine[op]] - (machines.lanes[operations.machine[op]] > 1);
+
 const NARROWEST_VIEW = 5; // ticks
 const POINTER_REACH = 3; // pixels, so that thin bars can be pointed at
 const WHOLE_SPAN = Math.max((plan.end - plan.begin) * 1.01, NARROWEST_VIEW);
@@ -31,13 +46,16 @@ const view = {
     return Math.max(-1e5, Math.min(1e5, this.left + (time - this.from) / this.ticksPerPixel));
   },
   y(machine) {
-    return AXIS_HEIGHT + machine * ROW_HEIGHT - this.scrolled;
+    return AXIS_HEIGHT + rowTops[machine] - this.scrolled;
+  },
+  barTop(op) {
+    return this.y(operations.machine[op]) + BAR_MARGIN + operations.lane[op] * laneHeights[operations.machine[op]];
   },
   timeAt(x) {
     return this.from + (x - this.left) * this.ticksPerPixel;
   },
   machineAt(y) {
-    return Math.floor((y - AXIS_HEIGHT + this.scrolled) / ROW_HEIGHT);
+    return firstWhere(0, rowTops.length, (machine) => this.y(machine) > y) - 1;
   },
 
   visibleMachines() {
@@ -50,7 +68,10 @@ const view = {
     const machine = this.machineAt(y);
     if (x < this.left - POINTER_REACH || y < AXIS_HEIGHT || machine >= machines.name.length) return NONE;
     const time = this.timeAt(x);
-    const near = operationsBetween(machine, this.timeAt(x - POINTER_REACH), this.timeAt(x + POINTER_REACH));
+    const pointed = Math.floor((y - this.y(machine) - BAR_MARGIN) / laneHeights[machine]);
+    const lane = Math.max(0, Math.min(pointed, machines.lanes[machine] - 1));
+    const inRow = operationsBetween(machine, this.timeAt(x - POINTER_REACH), this.timeAt(x + POINTER_REACH));
+    const near = inRow.filter((op) => operations.lane[op] === lane);
     // A zero-length operation is drawn over its neighbours, so it is also found before them.
     const instant = near.find((op) => operations.length[op] === 0 && operations.lead[op] === 0);
     const under = near.find((op) => operations.setupStart[op] <= time && time <= operations.end[op]);
