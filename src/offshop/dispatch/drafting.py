@@ -205,9 +205,7 @@ def _find_first_free(floor: Floor, details: Details, machine: int) -> None:
 def _fits_before(floor: Floor, draft: Record, family: int, pin: Record) -> bool:
     changeover = setup_time(floor, pin.station, family, floor.operations[pin.operation].family)
     return (
-        draft.start < pin.start
-        and changeover <= pin.longest_changeover
-        and draft.end <= _setup_start(floor, family, pin)
+        draft.start < pin.end and changeover <= pin.longest_changeover and draft.end <= _setup_start(floor, family, pin)
     )
 
 

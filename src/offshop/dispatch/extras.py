@@ -48,7 +48,12 @@ PIN = layout(
 )
 # Each operator's stints are a linked list in time order, between two rows that stand for the far past and future.
 STINT = layout(operation=int, operator=int, start=int, end=int, before=int, after=int)
-OPERATOR = layout(calendar=int, cursor=int)  # cursor: a stint near the time last asked about
+OPERATOR = layout(
+    calendar=int,
+    cursor=int,  # a stint near the time last asked about
+    busy_since=int,  # a stretch known to hold no idle moment, which spares most searches in a large crew
+    busy_until=int,
+)
 
 
 class Extras(NamedTuple):

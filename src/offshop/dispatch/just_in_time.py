@@ -107,7 +107,8 @@ def _delay(floor: Floor, details: Details, turn: Record, row: Record, limit: int
     run, draft, stints = floor.extras.runs[turn.option], details.draft[0], details.stints
     for stint in stints[turn.first_stint : turn.stop_stint]:
         stints[stint.before].after, stints[stint.after].before = stint.after, stint.before
-        details.operators[stint.operator].cursor = stint.after
+        operator = details.operators[stint.operator]
+        operator.cursor, operator.busy_until = stint.after, operator.busy_since
     calendar = floor.machines[turn.station].calendar
     if run.attended == run.length:
         calendar = floor.extras.stations[turn.station].staffed_calendar

@@ -19,12 +19,15 @@ def pin_error(shop: Shop, operation: int, cause: str) -> InputError:
     return InputError(f"{place}{pin} cannot hold: {cause}")
 
 
-def with_pins_reserved(shop: Shop, floor: Floor) -> Floor:
-    """Returns the floor with its table of pins, and the operators' stints for them."""
+def with_pins_reserved(shop: Shop, floor: Floor, attempt: int) -> Floor:
+    """Returns the floor with its table of pins, and the operators' stints for them.
+
+    Where a pin leaves the machine open, the first attempt takes the likeliest and each later one takes any.
+    """
     try:
-        return _Reserver(shop, floor, for_any_changeover=True).floor()
+        return _Reserver(shop, floor, attempt, for_any_changeover=True).floor()
     except InputError:
-        return _Reserver(shop, floor, for_any_changeover=False).floor()
+        return _Reserver(shop, floor, attempt, for_any_changeover=False).floor()
 
 
 @kernel
@@ -44,8 +47,9 @@ class _Reserver:
     family can come before it.
     """
 
-    def __init__(self, shop: Shop, floor: Floor, for_any_changeover: bool) -> None:
+    def __init__(self, shop: Shop, floor: Floor, attempt: int, for_any_changeover: bool) -> None:
         self._shop, self._floor, self._for_any_changeover = shop, floor, for_any_changeover
+        self._rng = np.random.default_rng(attempt) if attempt else None
         self._timeline = new_timeline(floor)
         time_decisions(floor, np.zeros(0, np.int64), self._timeline)
         self._last_pin: dict[int, int] = {}  # the operation, by station
@@ -110,6 +114,8 @@ class _Reserver:
 
         options = range(shop.first_option[operation], shop.first_option[operation + 1])
         pairs = [(one, int(twin)) for one in options for twin in np.flatnonzero(shop.pool == shop.option_machine[one])]
+        if self._rng:
+            return [pairs[index] for index in self._rng.permutation(len(pairs))]
         return sorted(pairs, key=rank) if len(pairs) > 1 else pairs
 
     def _changeovers(self, operation: int, station: int) -> tuple[int, int]:

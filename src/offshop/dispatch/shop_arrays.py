@@ -68,13 +68,18 @@ _floors: WeakKeyDictionary[Shop, Floor] = WeakKeyDictionary()
 
 def floor_of(shop: Shop) -> Floor:
     if shop not in _floors:
-        floor = _build(shop, is_basic=shop.traits <= BASIC_TRAITS)
-        if Trait.PINS in shop.traits:
-            from offshop.dispatch.pins import with_pins_reserved  # which places them with the simulator
-
-            floor = with_pins_reserved(shop, floor)
-        _floors[shop] = floor
+        build_floor(shop)
     return _floors[shop]
+
+
+def build_floor(shop: Shop, attempt: int = 0) -> None:
+    """Makes the floor that `floor_of` returns. Attempts differ in the machines of pins that name none."""
+    floor = _build(shop, is_basic=shop.traits <= BASIC_TRAITS)
+    if Trait.PINS in shop.traits:
+        from offshop.dispatch.pins import with_pins_reserved  # which places them with the simulator
+
+        floor = with_pins_reserved(shop, floor, attempt)
+    _floors[shop] = floor
 
 
 def floor_with_extras(shop: Shop) -> Floor:

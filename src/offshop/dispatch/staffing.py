@@ -47,19 +47,24 @@ def place_staffed(
 def _offer_stint(floor: Floor, details: Details, operator: int, request: tuple[int, int, int], best: Record) -> None:
     """Replaces the best stint if this operator can begin sooner, and stay until the work or someone's hours end."""
     (time, machine_closes, work), stints, own = request, details.stints, details.operators[operator]
-    opens, leaves = open_span(floor.hours, own.calendar, time)
-    if opens >= best.start:
+    if not own.busy_since <= time <= own.busy_until:
+        own.busy_since = own.busy_until = time
+    if own.busy_until >= best.start:
         return
-    following = own.cursor
+    (opens, leaves), following, has_gap = open_span(floor.hours, own.calendar, own.busy_until), own.cursor, False
     while stints[stints[following].before].end > opens:
         following = stints[following].before
-    while opens < best.start:
+    while True:
+        own.busy_until = own.busy_until if has_gap else opens
+        if opens >= best.start:
+            break
         while stints[following].end <= opens:
             following = stints[following].after
         end = min(opens + work, leaves, machine_closes)
         if end <= stints[following].start:
             best.operator, best.start, best.end, best.after = operator, opens, end, following
             break
+        has_gap |= opens < stints[following].start
         opens = stints[following].end
         if opens >= leaves:
             opens, leaves = open_span(floor.hours, own.calendar, opens)

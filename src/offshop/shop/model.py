@@ -289,6 +289,22 @@ class Shop:
         machine = np.argsort(self.pool, kind="stable")[members(first, self.option_machine)]
         return self.with_options(np.repeat(np.arange(self.options), counts), option_machine=machine, twin_of=())
 
+    def pooled(self) -> "Shop":
+        """Returns the same shop with machines that nothing tells apart as twins. Its machines keep their numbers."""
+        salts = np.random.default_rng(0).integers(2**63, size=(4, self.operations), dtype=np.uint64)
+        work = np.zeros(self.machines, np.uint64)  # a fingerprint of each machine's options
+        all_times = (np.ones(self.options), self.option_duration, self.option_setup, self.option_fixed)
+        for salt, times in zip(salts, all_times, strict=True):
+            np.add.at(work, self.option_machine, salt[self.option_operation] * times.astype(np.uint64))
+        leader, kinds = np.arange(self.machines), {}  # type: ignore[var-annotated]
+        for one in np.flatnonzero((work > 0) & ~self.unlimited & (self.batch_size == 0)).tolist():
+            staffing = (self.attendance[one], self.skills[:, one].tobytes())
+            kind = (work[one], self.setup_table[one], self.calendars[one : one + 1], staffing)
+            leader[one] = kinds.setdefault(kind, one)
+        twin_of = np.where(leader[self.pool] == np.arange(self.machines), NO_TWIN, leader[self.pool])
+        kept = np.flatnonzero(twin_of[self.option_machine] == NO_TWIN)
+        return self if len(kept) == self.options else self.with_options(kept, twin_of=twin_of)
+
     def refined(self, factor: int) -> "Shop":
         """Returns the same shop with `factor` ticks for each of its own."""
         if factor == 1:

@@ -18,10 +18,10 @@ class Precedence:
 
     @cached_property
     def arcs(self) -> Ints:
-        """Every arc as a row of before and after, sorted by after."""
+        """Every arc, once, as a row of before and after, sorted by after."""
         following = np.flatnonzero(self.chained)
         arcs = np.concatenate((np.column_stack((following - 1, following)), self.further))
-        return arcs[np.argsort(arcs[:, 1], kind="stable")] if len(self.further) else arcs
+        return np.unique(arcs[:, ::-1], axis=0)[:, ::-1] if len(self.further) else arcs
 
     @cached_property
     def first_arc(self) -> Ints:

@@ -8,7 +8,8 @@ from offshop.dispatch.just_in_time import held_back
 from offshop.plan import Plan
 from offshop.policy.policy import Policy
 from offshop.search.improving import default_iterations
-from offshop.shop import InputError, Objective, OffshopError, Schedule, Shop, violations
+from offshop.search.priorities.pins import pinned_work
+from offshop.shop import InputError, Objective, OffshopError, Schedule, Shop, Trait, violations
 from offshop.solving import methods
 from offshop.solving.auto import auto
 from offshop.solving.options import DEFAULT_SECONDS, TAKEN_BY, Options
@@ -49,6 +50,8 @@ def solve_shop(
     policy, policy_name = _policy(shop, objective, options)
     request = Request(shop, objective, options.seed, policy, options.samples, options.rule, options.initial)
     seconds, iterations = _limits(request, options)
+    if Trait.PINS in shop.traits:
+        pinned_work(shop)
     if seconds < math.inf:
         load_kernels(request, method, options.just_in_time)
 

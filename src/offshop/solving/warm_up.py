@@ -8,8 +8,7 @@ import numpy as np
 from offshop.dispatch.just_in_time import held_back
 from offshop.policy.policy import Policy
 from offshop.search.improving import Search, search_for
-from offshop.search.priorities.pins import pinned_work
-from offshop.shop import BASIC_TRAITS, Objective, Shop, Trait
+from offshop.shop import BASIC_TRAITS, Objective, Shop
 from offshop.solving import methods
 from offshop.solving.proposing import greedy
 from offshop.solving.request import Request
@@ -26,8 +25,6 @@ def load_kernels(request: Request, method: str, just_in_time: bool) -> None:
     _run_on(tiny, Objective.of(tiny, objective.criterion(shop)), method, search, just_in_time)
     if request.policy and request.policy.encoder != "compact":
         greedy(Request(TINY, Objective(makespan=1)), request.policy)
-    if Trait.PINS in shop.traits:
-        pinned_work(shop)
 
 
 @cache

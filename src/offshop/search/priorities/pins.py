@@ -7,15 +7,16 @@ import numpy as np
 from offshop.dispatch.costs import costs_of
 from offshop.dispatch.pins import pin_error
 from offshop.dispatch.random import stream
-from offshop.dispatch.shop_arrays import floor_of
+from offshop.dispatch.shop_arrays import build_floor, floor_of
 from offshop.dispatch.timing import timed
 from offshop.search.priorities.evaluation import MISSED_PIN
 from offshop.search.priorities.shifting import Shifter
-from offshop.shop import NO_DUE, NO_PIN, Objective, Schedule, Shop, Trait, violations
+from offshop.shop import NO_DUE, NO_PIN, InputError, Objective, Schedule, Shop, Trait, violations
 from offshop.support.arrays import Ints, members
 
 MOST_PLACEMENTS = 20_000_000  # in the search for a way to the pins, which takes a second or two
 ROUNDS = 20
+ATTEMPTS = 12  # at choosing machines for the pins that name none
 
 _found: WeakKeyDictionary[Shop, tuple[Ints, Ints]] = WeakKeyDictionary()
 
@@ -43,33 +44,48 @@ def keeping_pins(schedule: Schedule) -> Schedule:
 
 
 def pinned_work(shop: Shop) -> tuple[Ints, Ints]:
-    """Finds decisions for the pinned steps and all that comes before them, with their starts, or says why not."""
+    """Finds decisions for the pinned steps and all that comes before them, with their starts, or says why not.
+
+    This settles the machines of pins that name none, so it comes before any other use of the shop's floor.
+    """
     if shop not in _found:
-        floor_of(shop)  # refuses pins that clash with each other
-        arc_lengths = shop.arc_lengths(shop.shortest, shop.wait)
-        latest_end = -shop.precedence.backward(
-            -np.where(shop.pin == NO_PIN, NO_DUE, shop.pin + shop.shortest), arc_lengths
-        )
-        operations = np.flatnonzero(latest_end < NO_DUE // 2)
-        part = shop.part(operations)
-        schedule = _search(
-            part, part.precedence.repaired(np.argsort((latest_end - shop.shortest)[operations], kind="stable"))
-        )
-        for fault in violations(schedule):
-            assert fault.operation is not None
-            cause = fault.message.removeprefix(part.operation_name(fault.operation))
-            raise pin_error(part, fault.operation, f"even with the steps before it done first, it{cause}")
-        order = np.argsort(schedule.rank)
-        _found[shop] = members(shop.first_option, operations)[schedule.options()[order]], schedule.setup_start[order]
+        has_choice = ((np.diff(shop.first_option) > 1) & (shop.pin != NO_PIN)).any() or Trait.TWINS in shop.traits
+        errors = []
+        for attempt in range(ATTEMPTS if has_choice else 1):
+            try:
+                _found[shop] = _way_to_pins(shop, attempt, MOST_PLACEMENTS // (1 + ATTEMPTS * bool(attempt)))
+                break
+            except InputError as error:
+                errors.append(error)
+        else:
+            raise errors[0]
     return _found[shop]
 
 
-def _search(part: Shop, order: Ints) -> Schedule:
+def _way_to_pins(shop: Shop, attempt: int, placements: int) -> tuple[Ints, Ints]:
+    build_floor(shop, attempt)
+    pinned_end = np.where(shop.pin == NO_PIN, NO_DUE, shop.pin + shop.shortest)
+    latest_end = -shop.precedence.backward(-pinned_end, shop.arc_lengths(shop.shortest, shop.wait))
+    operations = np.flatnonzero(latest_end < NO_DUE // 2)
+    part = shop.part(operations)
+    build_floor(part, attempt)
+    by_urgency = np.argsort((latest_end - shop.shortest)[operations], kind="stable")
+    schedule = _search(part, part.precedence.repaired(by_urgency), placements)
+    for fault in violations(schedule):
+        assert fault.operation is not None
+        cause = fault.message.removeprefix(part.operation_name(fault.operation))
+        raise pin_error(part, fault.operation, f"even with the steps before it done first, it{cause}")
+    order = np.argsort(schedule.rank)
+    decisions = members(shop.first_option, operations)[schedule.options()[order]]
+    return decisions, schedule.setup_start[order]
+
+
+def _search(part: Shop, order: Ints, placements: int) -> Schedule:
     fastest = np.lexsort((part.option_duration + part.option_setup, part.option_operation))[part.first_option[:-1]]
     decisions, floor = fastest[order], floor_of(part)
     shifter, costs = Shifter(floor), costs_of(Objective(makespan=1), part)
-    costs["makespan"] = costs["setups"] = costs["tardiness"] = 0
-    moves = min(MOST_PLACEMENTS // ROUNDS // part.operations, 50 * part.options) + 1
+    costs[0] = 0  # so that only missed pins count
+    moves = min(placements // ROUNDS // part.operations, 50 * part.options) + 1
     for number in range(ROUNDS):
         if not misses_a_pin(schedule := timed(part, decisions)):
             break
