@@ -9,8 +9,10 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit, types
-from numba.extending import overload, register_jitable
+from numba.core.typing.templates import infer_global
+from numba.extending import overload
 
+from offshop.dispatch.helper_pipeline import HelperPipeline
 from offshop.dispatch.kernel_cache import KernelCache
 
 PACKAGE = Path(__file__).parents[1]
@@ -26,6 +28,8 @@ unsigned = cast(Callable[[Any], int], np.uint64)
 
 # Kernels allocate nothing, so reference counting (_nrt) is off: it would cost more than the work itself.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp", "nsz"}}
+_HELPER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": HelperPipeline}
+_helpers: list[Any] = []
 
 
 def kernel(function: Function) -> Function:
@@ -48,12 +52,20 @@ def source_digest(folder: Path) -> str:
 
 def compiled(function: Function) -> Function:
     """Lets kernels call a function."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return _helper(function, forceinline=False)
 
 
 def inlined(function: Function) -> Function:
     """Lets kernels call a small function, where passing its arguments would cost more than its body."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return _helper(function, forceinline=True)
+
+
+def _helper(function: Function, forceinline: bool) -> Function:
+    """To kernels the function then stands for its compiled form, while Python still calls it as it is."""
+    dispatcher = njit(forceinline=forceinline, **_HELPER_OPTIONS)(function)
+    _helpers.append(dispatcher)  # the type holds it only weakly
+    infer_global(function, types.Dispatcher(dispatcher))
+    return function
 
 
 def unless_extras(with_extras: Function) -> Callable[[Function], Function]:
@@ -62,7 +74,7 @@ def unless_extras(with_extras: Function) -> Callable[[Function], Function]:
     The choice is made when compiling, so a basic shop pays nothing for the constraints that it lacks.
     """
 
-    options: Any = {"forceinline": True, **_OPTIONS}
+    options: Any = {"forceinline": True, **_HELPER_OPTIONS}
 
     def register(basic: Function) -> Function:
         @overload(basic, jit_options=options, strict=False)

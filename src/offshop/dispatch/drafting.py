@@ -47,7 +47,7 @@ def arrival(floor: Floor, details: Details, operation: int) -> int:
     return ready
 
 
-@compiled
+@inlined
 def draft_option(floor: Floor, placed: Records, details: Details, option: int, ready: int) -> None:
     """Drafts an option at its earliest. A pinned operation has its times, whichever option is named."""
     chosen, draft = floor.options[option], details.draft[0]
@@ -107,7 +107,7 @@ def draft_run(floor: Floor, details: Details, run: Record, free: int, ready: int
         ready = first_pause(floor, details)
 
 
-@compiled
+@inlined
 def keep_draft(floor: Floor, placed: Records, details: Details, ready: int) -> None:
     draft = details.draft[0]
     operation = floor.options[draft.option].operation

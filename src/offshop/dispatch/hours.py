@@ -98,7 +98,7 @@ def moment(hours: Hours, calendar: int, work: int) -> int:
     return weeks * row.by_time.period + hours.spans[at].start + work - hours.spans[at].before
 
 
-@compiled
+@inlined
 def after_work(hours: Hours, calendar: int, time: int, work: int) -> int:
     """Finds when so much work, begun at a time, is done."""
     start, end, before = _span_at(hours, calendar, time)
@@ -107,7 +107,7 @@ def after_work(hours: Hours, calendar: int, time: int, work: int) -> int:
     return moment(hours, calendar, before + max(time - start, 0) + work - 1) + 1
 
 
-@compiled
+@inlined
 def before_work(hours: Hours, calendar: int, time: int, work: int) -> int:
     """Finds the last moment at which so much work can begin and be done by a time."""
     start, _, before = _span_at(hours, calendar, time)

@@ -12,6 +12,8 @@ from offshop.dispatch.timeline import Timeline, new_timeline
 from offshop.dispatch.timing import time_decisions
 from offshop.shop import NO_FAMILY, NO_PIN, InputError, Shop
 
+MOST_CAUSES = 4  # in a message, one for each machine
+
 
 def pin_error(shop: Shop, operation: int, cause: str) -> InputError:
     place = f"{shop.labels.pins[operation]}: " if shop.labels.pins and shop.labels.pins[operation] else ""
@@ -94,7 +96,10 @@ class _Reserver:
                     self._timeline.placed["setup_start"][operation] = begin
                     times = (begin, start, draft["end"], details.steps["passed"][operation], setup)
                     return operation, option, station, *times, changeover if shop.staffed[station] else NEVER, NONE
-        raise pin_error(shop, operation, self._cause(operation, *choices[0]))
+        causes = [self._cause(operation, *choice) for choice in choices[:MOST_CAUSES]]
+        raise pin_error(
+            shop, operation, "; ".join(dict.fromkeys(causes)) + "; and so on" * (len(choices) > MOST_CAUSES)
+        )
 
     def _choices(self, operation: int) -> list[tuple[int, int]]:
         """Lists options and stations: the fastest first, but last those that another pin is about to need."""

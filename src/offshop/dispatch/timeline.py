@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from offshop.dispatch.compiling import Records, inlined, layout, records, unless_extras
+from offshop.dispatch.compiling import Records, compiled, inlined, layout, records, unless_extras
 from offshop.dispatch.details import Details, new_details
 from offshop.dispatch.drafting import arrival, clear_details, draft_option, keep_draft
 from offshop.dispatch.placing import place, setup_time
@@ -57,8 +57,14 @@ def ready_time(floor: Floor, timeline: AnyTimeline, operation: int) -> int:
     return job.release if operation == job.first else timeline.placed[operation - 1].end
 
 
+@compiled
+def _draft(floor: Floor, placed: Records, details: Details, option: int, ready: int) -> None:
+    """Holds one copy of this long code for the many places that try an option."""
+    draft_option(floor, placed, details, option, ready)
+
+
 def _try_with_extras(floor: Floor, timeline: AnyTimeline, option: int, ready: int) -> tuple[int, int, int]:
-    draft_option(floor, timeline.placed, timeline.details, option, ready)
+    _draft(floor, timeline.placed, timeline.details, option, ready)
     draft = timeline.details.draft[0]
     # A step that can join a load seems to begin just before it, so that dispatching fills the load first.
     return draft.begin - draft.joins_load, draft.start, draft.end
