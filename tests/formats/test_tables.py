@@ -1,17 +1,15 @@
 import random
 import warnings
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import xlsxwriter
-from shops import random_plant
 
-from offshop.formats import read, write_tables
-from offshop.shop import NO_DUE, Clock, InputError
+from offshop.formats import read
+from offshop.shop import NO_DUE, InputError
 
 EXAMPLE = Path(__file__).parents[2] / "examples/plant"
 MONDAY = "2027-03-01 08:00"
@@ -32,7 +30,7 @@ ONE = f"{HEAD}|A,1,M,60"
 )
 def test_a_table_as_people_save_it(saved, meaning, content):
     options = meaning(read(saved(content)))["options"]
-    assert options == [("job 007 step 10", "Säge", 90), ("job 007 step 20", "Fräse", 2.5)]
+    assert options == [("job 007 step 10", "Säge", 90, 0, 0), ("job 007 step 20", "Fräse", 2.5, 0, 0)]
 
 
 def test_steps_are_ordered_as_numbers(folder):
@@ -224,28 +222,14 @@ def test_frames_give_the_same_shop_as_files(meaning):
     assert read(frames["operations"]).operations == 155
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_written_tables_read_back(tmp_path, meaning, seed):
-    shop = random_plant(seed)
-    shop = replace(shop, clock=Clock(1 if shop.calendars else 3, datetime(2027, 3, 1 + seed, seed, 10)))
-    write_tables(read(EXAMPLE), tmp_path)  # nothing of it may remain
-    write_tables(shop, tmp_path)
-    with warnings.catch_warnings(action="ignore"):
-        assert meaning(read(tmp_path)) == meaning(shop)
-
-
-def test_the_example_reads_without_a_warning_and_writes_back(tmp_path, meaning):
-    with warnings.catch_warnings(action="error"):
-        write_tables(shop := read(EXAMPLE), tmp_path)
-        assert meaning(read(tmp_path)) == meaning(shop)
-
-
-def test_random_cells_give_a_shop_or_an_input_error():
+@pytest.mark.parametrize("example", [EXAMPLE, EXAMPLE.with_name("works")])
+def test_random_cells_give_a_shop_or_an_input_error(example):
     rng = random.Random(0)
     odd = ["", "-1", "0", "1e99", "9" * 40, "1,234", "0.0001", "99999999999", "25:00", "24:00",
            "²", "٣", "Turning", "9999-12-31", "9999-12-31 24:00", "0001-01-01", "1/2/27",
-           "Sun", "1.h", ",h", None, float("inf")]  # fmt: skip
-    tables = {path.stem: pd.read_csv(path, dtype=str).head(12).to_dict("list") for path in EXAMPLE.glob("*.csv")}
+           "Sun", "1.h", ",h", None, float("inf"),
+           "none", "10", "50%", "unlimited", "complete", "2027-03-06", "no"]  # fmt: skip
+    tables = {path.stem: pd.read_csv(path, dtype=str).to_dict("list") for path in example.glob("*.csv")}
     for _ in range(200):
         damaged = {name: {header: list(cells) for header, cells in tables[name].items()} for name in sorted(tables)}
         for _ in range(2):

@@ -74,6 +74,7 @@ def _row(log: Log) -> dict[str, Any]:
         "operator_calendars": [astuple(calendar) for calendar in shop.operator_calendars],
         "zone": shop.clock.zone,
         "warnings": shop.warnings,
+        "aims": {"objective": shop.objective, "margin": shop.margin},
         "labels": asdict(shop.labels),
         "scale": shop.clock.scale,
         "origin": shop.clock.origin and shop.clock.origin.isoformat(),
@@ -107,6 +108,7 @@ def _logs(group: pa.RecordBatch) -> Iterator[Log]:
             labels=Labels(**_with_tuples(details["labels"])),
             warnings=tuple(details.get("warnings", ())),
             clock=_clock(details),
+            **details.get("aims", {}),
         )
         decisions = np.array(columns["decisions"][row].values, np.int32).reshape(-1, shop.operations)
         yield Log(shop, decisions, tuple(columns["sources"][row].as_py()))

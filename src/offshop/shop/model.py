@@ -52,6 +52,8 @@ class Shop:
     labels: Labels = field(default_factory=Labels)
     clock: Clock = field(default_factory=Clock)
     warnings: tuple[str, ...] = ()  # from reading it, on what cannot change a plan
+    objective: str = ""  # to plan for unless another is asked for, as in `Objective.of`
+    margin: int | None = None  # likewise
 
     option_setup: Ints = array("options", is_time=True)  # always paid, on top of any changeover
     option_fixed: Ints = array("options", is_time=True)  # the part of the run that comes before its first piece
@@ -318,7 +320,7 @@ class Shop:
             changes[name] = np.where(values == default, values, times * factor)
         for name in ("calendars", "operator_calendars"):
             changes[name] = tuple(calendar.scaled(factor) for calendar in getattr(self, name))
-        return replace(self, **changes)
+        return replace(self, margin=self.margin and self.margin * factor, **changes)
 
     @cached_property
     def stations(self) -> tuple[int, ...]:

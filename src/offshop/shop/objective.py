@@ -30,12 +30,14 @@ class Objective:
 
     @classmethod
     def of(cls, shop: Shop, asked: "str | Objective | None" = None, margin: int | None = None) -> "Objective":
-        """Reads a term, or a mix such as `tardiness=1,late-orders=480`. The default is the shop's criterion."""
+        """Reads a term, or a mix such as `tardiness=1,late-orders=480`. The default is the shop's own."""
         if isinstance(asked, Objective):
             objective = asked if margin is None else replace(asked, margin=margin)
         else:
             day = MINUTES_PER_DAY * shop.clock.scale if shop.clock.origin else 0
-            objective = cls(**_weights(asked or criterion_of(shop)), margin=day if margin is None else margin)
+            usual = day if shop.margin is None else shop.margin
+            weights = _weights(asked or shop.objective or criterion_of(shop))
+            objective = cls(**weights, margin=usual if margin is None else margin)
         if (objective.tardiness or objective.late_orders) and not shop.has_due_dates:
             raise InputError(f"{shop.name or 'the shop'} has no due dates, so {objective} cannot be its objective")
         return objective

@@ -12,6 +12,7 @@ from offshop.formats.cells.faults import Faults, warn
 from offshop.formats.cells.headers import Header, Layout, find_header, key
 from offshop.formats.cells.sheet import UNCOMPUTED, Sheet
 from offshop.formats.cells.spelling import IGNORE, Spelling
+from offshop.formats.cells.writing import unguarded
 from offshop.formats.text import listing, shown
 
 __all__ = ["Layout", "Table", "find_table", "key"]
@@ -66,6 +67,7 @@ def find_table(sheet: Sheet, layout: Layout, spelling: Spelling, faults: Faults)
     def column_at(at: int) -> Column:
         cells = [row[at] if at < len(row) else "" for row in rows]
         title = header.cells[at] if at < len(header.cells) else ""
+        title = unguarded(title) if sheet.separator else title
         return Column(sheet, title, numbers, spelling, faults, *distinct(cells, bool(sheet.separator)))
 
     def empty_column(name: str) -> Column:

@@ -1,7 +1,7 @@
 """The options of reading, and the settings table that keeps them beside the data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from offshop.formats.cells.faults import Faults
@@ -11,10 +11,11 @@ from offshop.formats.cells.spelling import IGNORE, Spelling
 from offshop.formats.cells.table import find_table
 from offshop.formats.layouts import PLAN, PLANT, PROGRESS
 from offshop.formats.text import shown
-from offshop.shop import InputError
+from offshop.formats.values import parse_duration
+from offshop.shop import InputError, Objective, Shop
 from offshop.support.errors import unknown_name
 
-SETTINGS = ("start", "zone", "column", "dates", "decimal")
+SETTINGS = ("start", "zone", "column", "dates", "decimal", "objective", "margin")
 OTHER_NAMES = {"timezone": "zone", "columns": "column"}
 MEANINGS = {key(name): name for layout in (*PLANT.values(), PLAN, PROGRESS) for name in (*layout.names, IGNORE)}
 
@@ -29,6 +30,8 @@ class Settings:
 
     def with_plan_zone(self) -> "Settings":
         return replace(self, spelling=replace(self.spelling, zone=self.spelling.zone or self.plan_zone))
+
+    aims: dict[str, tuple[str, str]] = field(default_factory=dict)  # the objective and the margin, with their places
 
     @property
     def yields_to_plan(self) -> bool:
@@ -65,10 +68,25 @@ def with_table(given: Settings, sheet: Sheet) -> Settings:
     return settings
 
 
+def with_aims(shop: Shop, settings: Settings) -> Shop:
+    """Gives a shop the objective and the margin of its settings table."""
+    for name, (value, place) in settings.aims.items():
+        try:
+            if name == "margin":
+                shop = replace(shop, margin=parse_duration(shop.clock, value))
+            else:
+                shop = replace(shop, objective=str(Objective.of(shop, value)))
+        except InputError as error:
+            raise InputError(f"{place} {error}") from None
+    return shop
+
+
 def _with_setting(settings: Settings, name: str, value: str, place: str) -> Settings:
     spelling = settings.spelling
     if name == "start":
         return settings if settings.start is not None else replace(settings, start=value, start_place=place)
+    if name in ("objective", "margin"):
+        return replace(settings, aims=settings.aims | {name: (value, place)})
     if name == "column":
         header, _, meaning = value.rpartition("=")
         if not header:

@@ -139,7 +139,7 @@ def _steps_before(routes: Routes, step: int, text: str) -> set[int]:
         )
     elif text.lower() not in ("none", "0", *DASHES):
         unknown = names[found.index(None)] if names else text
-        fault = f"{routes.describe(row)} cannot follow {shown(unknown)}, which is not one of its fellow steps"
+        fault = f"{routes.describe(row)} cannot follow {shown(unknown)}, since it has no such step"
         routes.table["after"].fault(row, f"{fault}; keep a finished step's row, with the status complete")
     return set()
 
@@ -153,8 +153,9 @@ def _links(work: Work, tables: list[Table]) -> Links:
     for table in tables:
         column, steps = table["parent"], table["parent step"]
         has_step = steps.filled()
-        steps.refuse(has_step & ~column.filled(), "has no parent beside it")
-        for row in np.flatnonzero(column.filled()).tolist():
+        has_parent = column.filled() | np.array([text in known for text in column.texts])[column.codes]
+        steps.refuse(has_step & ~has_parent & ~np.isin(steps.texts, ["0"])[steps.codes], "has no parent beside it")
+        for row in np.flatnonzero(has_parent).tolist():
             job, parents = table["job"].text(row), names_in(column.text(row), known)
             names = STEP_SEPARATOR.split(steps.text(row)) if len(parents) > 1 else [steps.text(row)]
             names = (names if has_step[row] else [""]) * (len(parents) if len(names) == 1 else 1)

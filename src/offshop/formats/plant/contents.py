@@ -1,0 +1,77 @@
+"""Reads each of a plant's tables by itself."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from offshop.formats.cells.faults import Faults
+from offshop.formats.cells.sheet import Sheets
+from offshop.formats.cells.table import Table
+from offshop.formats.plant.calendars import Calendars, read_calendars, refuse_days_on_shifts
+from offshop.formats.plant.jobs import Orders, read_orders
+from offshop.formats.plant.machines import Machines, read_machines, refuse_columns_of_names
+from offshop.formats.plant.operators import Operators, read_operators
+from offshop.formats.plant.options import (
+    refuse_repeated_rows,
+)
+from offshop.formats.plant.routes import Routes, read_routes
+from offshop.formats.plant.run_times import RunTimes, read_run_times
+from offshop.formats.plant.settings import Settings
+from offshop.formats.plant.setups import (
+    Changeovers,
+    read_changeovers,
+)
+from offshop.formats.plant.sources import plant_tables
+from offshop.formats.plant.timeline import Timeline, read_timeline
+
+
+@dataclass
+class Plant:
+    """What the tables say, each by itself. Times are grains."""
+
+    tables: dict[str, Table]
+    timeline: Timeline
+    machines: Machines
+    operators: Operators
+    calendars: Calendars
+    changeovers: Changeovers
+    routes: Routes
+    orders: Orders
+    times: RunTimes
+
+
+def read_contents(place: str, sheets: Sheets, settings: Settings, faults: Faults) -> Plant:
+    tables = plant_tables(place, sheets, settings.spelling, faults)
+    operations, jobs = tables.get("operations"), tables.get("jobs")
+    timeline = read_timeline(place, tables, settings, faults)
+    machines = read_machines(tables.get("machines"), operations)
+    operators = read_operators(tables.get("operators"), machines)
+    calendars = read_calendars(tables, machines, operators, timeline)
+    changeovers = read_changeovers(tables["setups"], machines, timeline) if "setups" in tables else {}
+    routes = read_routes(operations, bool(jobs and "part" in jobs.present), timeline) if operations else None
+    orders = read_orders(jobs, routes, timeline)
+    times = routes and _read_alternatives(routes, orders, machines, timeline)
+    for kind, table in tables.items():
+        if kind != "operators":
+            refuse_columns_of_names(table, [*machines.capacity, *machines.groups], "machine")
+        if "operator" in table.columns:
+            refuse_columns_of_names(table, operators.rows, "operator")
+        for lengths in {"operations": ("duration", "per piece", "setup"), "setups": ("duration",)}.get(kind, ()):
+            refuse_days_on_shifts(table[lengths], table["machine"], machines, operators, calendars)
+    faults.raise_if_any()
+    assert routes and times  # their absence is a fault
+    for kind in (kind for kind in tables if kind not in ("operations", "jobs")):  # whose other columns are carried
+        tables[kind].warn_of_unused()
+    return Plant(tables, timeline, machines, operators, calendars, changeovers, routes, orders, times)
+
+
+def _read_alternatives(routes: Routes, orders: Orders, machines: Machines, timeline: Timeline) -> RunTimes:
+    """Reads the rows' times. A complete step needs neither those nor a machine."""
+    table = routes.table
+    is_open = ~np.append(routes.facts["status"], False)[routes.row_step]
+    table["machine"].refuse(is_open & ~table["machine"].named(), "is empty")
+    quantities = np.append(routes.facts["quantity"], list(orders.facts["quantity"].values()))
+    has_quantities = bool((np.nan_to_num(quantities, nan=1) != 1).any())
+    times = read_run_times(table, is_open, bool(routes.of_part), has_quantities, timeline)
+    refuse_repeated_rows(routes, machines, times)
+    return times
