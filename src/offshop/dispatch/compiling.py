@@ -28,7 +28,11 @@ unsigned = cast(Callable[[Any], int], np.uint64)
 
 # Kernels allocate nothing, so reference counting (_nrt) is off: it would cost more than the work itself.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp", "nsz"}}
-_HELPER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": HelperPipeline}
+_HELPER_OPTIONS: dict[str, Any] = _OPTIONS | {
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": HelperPipeline,
+}
 _helpers: list[Any] = []
 
 
