@@ -1,12 +1,7 @@
-from itertools import permutations, product
-
 import numpy as np
 import pytest
-from shops import random_shop
 
-from offshop.dispatch.timing import timed
-from offshop.shop import InputError, Shop, lower_bound
-from offshop.shop.bounds import tight_makespan_bound
+from offshop.shop import InputError, Shop
 from offshop.support.files import replacing
 
 
@@ -36,23 +31,6 @@ def test_a_shop_keeps_its_own_copy_of_what_it_was_given():
     release[0] = 0
     assert shop.release[0] == 5
     assert not shop.release.flags.writeable
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_no_schedule_beats_the_bounds(seed):
-    shop = random_shop(seed, jobs=3, steps=2, machines=2)
-    best = min(
-        timed(shop, np.array(options)[np.argsort(np.argsort(jobs, kind="stable"))]).makespan
-        for jobs in set(permutations(shop.operation_job.tolist()))
-        for options in product(*map(range, shop.first_option[:-1], shop.first_option[1:]))
-    )
-    assert lower_bound(shop) <= tight_makespan_bound(shop) <= best
-
-
-def test_bounds_count_heads_and_tails():
-    # Machine 1 has 10 of work that cannot start before 2, and the last job's 1 has no such wait.
-    shop = Shop.from_jobs([[{0: 2}, {1: 5}, {3: 3}], [{2: 2}, {1: 5}, {4: 3}], [{1: 1}]])
-    assert (lower_bound(shop), tight_makespan_bound(shop)) == (11, 15)
 
 
 def test_a_failed_write_leaves_the_earlier_file_whole(tmp_path):

@@ -8,7 +8,7 @@ import numpy as np
 from offshop.planning.remainder import remainder
 from offshop.planning.situation import Situation
 from offshop.shop import Schedule, Shop
-from offshop.shop.bounds import heads
+from offshop.shop.earliest import heads
 from offshop.support.arrays import Bools, Ints
 
 

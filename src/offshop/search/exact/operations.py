@@ -7,7 +7,7 @@ import numpy as np
 from offshop.search.exact.builder import Builder, Term
 from offshop.search.exact.working_time import WorkingTime
 from offshop.shop import Calendar, Schedule
-from offshop.shop.bounds import heads
+from offshop.shop.earliest import heads
 from offshop.support.arrays import Ints
 
 
