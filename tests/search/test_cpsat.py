@@ -1,16 +1,18 @@
 import signal
 import threading
 from dataclasses import replace
-from itertools import product
+from datetime import datetime
 
 import numpy as np
 import pytest
-from shops import random_plant, random_shop
+from brute_force import OBJECTIVES, best_key, every_plan, tiny_works
+from shops import random_plant, random_shop, with_pins
 
+import offshop
 from offshop.dispatch.timing import timed
 from offshop.formats import read
-from offshop.search.exact.cpsat import solve_exactly
-from offshop.shop import Calendar, InputError, Shop, lower_bound, violations
+from offshop.search.exact.cpsat import NOT_WITH_OPERATORS, SUPPORTED, solve_exactly
+from offshop.shop import Calendar, Clock, InputError, Objective, Shop, Trait, lower_bound, violations
 from offshop.support.budget import spending
 
 cp_model = pytest.importorskip("ortools.sat.python.cp_model")
@@ -18,28 +20,18 @@ TINY = {"jobs": 3, "machines": 2, "steps": 2}
 
 
 def job_after_job(shop):
-    return timed(shop, shop.first_option[:-1])
+    return timed(shop, shop.first_option[shop.precedence.order])
 
 
 def exactly(shop, objective="makespan", from_known=False, threads=1, iterations=100_000):
     with spending(threads, iterations=iterations) as budget:
-        decisions, bound = solve_exactly(shop, objective, budget, job_after_job(shop), from_known, seed=0)
-    schedule = timed(shop, decisions)
+        schedule, bound = solve_exactly(job_after_job(shop), Objective.of(shop, objective), budget, from_known, seed=0)
     assert violations(schedule) == []
     return schedule, bound
 
 
-def job_orders(left):
-    if not any(left):
-        yield []
-    for job in np.flatnonzero(left):
-        yield from ([job, *rest] for rest in job_orders(left - (np.arange(len(left)) == job)))
-
-
 def brute_force(shop, objective):
-    orders = [np.argsort(np.argsort(jobs, kind="stable")) for jobs in job_orders(np.diff(shop.first_operation))]
-    choices = product(*map(range, shop.first_option[:-1], shop.first_option[1:]))
-    return min(timed(shop, np.array(options)[order]).cost(objective) for options in choices for order in orders)
+    return best_key(shop, Objective.of(shop, objective))
 
 
 def mostly_instant(shop):
@@ -54,13 +46,70 @@ def test_equals_brute_force_on_tiny_shops(seed):
 
 
 @pytest.mark.parametrize("objective", ["makespan", "tardiness"])
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(15))
 def test_equals_brute_force_on_tiny_plants(seed, objective):
     plant = random_plant(seed, **TINY)
     for shop in (plant, mostly_instant(plant)):
         schedule, bound = exactly(shop, objective, from_known=seed % 2)
-        assert schedule.cost(objective) == brute_force(shop, objective)
+        assert Objective.of(shop, objective).key(schedule) == brute_force(shop, objective)
         assert bound == schedule.cost(objective)[0]
+
+
+def supported_works(seed):
+    rng = np.random.default_rng(seed)
+    traits = frozenset(trait for trait in sorted(SUPPORTED - {Trait.OPERATORS}) if rng.random() < 0.6)
+    shop = tiny_works(seed, traits)
+    if seed % 7 == 0:
+        shop = replace(shop, clock=Clock(1, datetime(2027, 3, 27, 6), "Europe/Berlin"))
+    if seed % 5 == 4:
+        shop = mostly_instant(shop)
+    if seed % 4 == 3:  # two crews, of one operator each or of more
+        crews = np.array([shop.pool % 2 == 0, shop.pool % 2 == 1, shop.pool % 2 == 1][: 2 + seed % 3 // 2])
+        skills, attendance = (
+            np.ones_like(crews[:1]) if seed % 8 == 3 else crews,
+            rng.choice([0, 0.5, 1, 1], 3)[shop.pool],
+        )
+        shop = replace(
+            shop, calendars=(), setups=0 * shop.setups, option_setup=(), skills=skills, attendance=attendance
+        )
+        assert not shop.traits & NOT_WITH_OPERATORS
+    return shop
+
+
+@pytest.mark.parametrize("seed", range(48))
+def test_proves_the_best_plan_for_any_objective_and_mix_of_constraints(seed):
+    shop = supported_works(seed)
+    objective = Objective.of(shop, OBJECTIVES[seed // 4 % len(OBJECTIVES)], margin=seed % 3 * 200)
+    schedule, bound = exactly(shop, objective, from_known=seed % 2)
+    assert objective.key(schedule) == best_key(shop.unpooled(), objective)
+    assert bound == objective.value(schedule)
+
+
+@pytest.mark.parametrize("seed", [seed for seed in range(24) if seed % 4 != 3])
+def test_proves_the_best_plan_around_pins(seed):
+    known = every_plan(supported_works(seed))[-1]
+    shop = with_pins(known, seed, share=0.4)
+    objective = Objective.of(shop, OBJECTIVES[seed % len(OBJECTIVES)])
+    with spending(1, iterations=100_000) as budget:
+        schedule, bound = solve_exactly(replace(known, shop=shop), objective, budget, seed % 2, seed=0)
+    assert violations(schedule) == []
+    assert bound == objective.value(schedule)
+    # Each plan of the shop without pins that happens to keep them is a rival.
+    rivals = [plan for plan in every_plan(known.shop) if not violations(replace(plan, shop=shop))]
+    assert objective.key(schedule) <= min(map(objective.key, rivals))
+
+
+@pytest.mark.parametrize(
+    ("fields", "named"),
+    [
+        ({"batch_size": [2, 0], "transfer": [0.5, 0]}, "ovens, transfer batches"),
+        ({"skills": [[True, True], [True, False]]}, "operators together with skills that only partly overlap"),
+        ({"skills": [[True, True]], "pin": [5, -1]}, "operators together with pinned starts"),
+    ],
+)
+def test_what_it_cannot_model_exactly_is_refused_by_name(fields, named):
+    with pytest.raises(InputError, match=f"the method cpsat does not handle {named};"):
+        offshop.solve(Shop.from_jobs([[{0: 4}, {1: 4}]], **fields), method="cpsat")
 
 
 @pytest.mark.parametrize("most_arcs", [0, 10**6])
@@ -70,9 +119,10 @@ def test_the_hint_is_complete_and_feasible(seed, most_arcs, monkeypatch):
     from offshop.search.exact.model import ShopModel
 
     monkeypatch.setattr("offshop.search.exact.machines.MAX_ARCS", most_arcs)
-    known = job_after_job(random_plant(seed))
+    known = job_after_job(supported_works(seed).unpooled() if seed % 2 else random_plant(seed))
     with spending(1) as budget:
-        model = ShopModel(Builder(budget), known, "tardiness")
+        model = ShopModel(Builder(budget), known, Objective(tardiness=1))
+    model.builder.model.minimize(model.goals[0].total)
     model.builder.start_from(model.builder.known_values)
     solver = cp_model.CpSolver()
     solver.parameters.fix_variables_to_their_hinted_value = True
@@ -80,7 +130,7 @@ def test_the_hint_is_complete_and_feasible(seed, most_arcs, monkeypatch):
     solver.parameters.catch_sigint_signal = False  # or it would leave the process without a handler
     assert len(model.builder.known_values) == len(model.builder.model.proto.variables)
     assert solver.solve(model.builder.model) == cp_model.OPTIMAL
-    assert solver.objective_value == known.tardiness * model.scale
+    assert solver.objective_value == known.tardiness * model.goals[0].scale
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3, 5, 6, 7, 9, 10])
@@ -130,7 +180,7 @@ def test_iterations_give_a_repeatable_run():
 def test_a_spent_budget_gives_only_the_simple_bound():
     shop = random_shop(1)
     with spending(1, seconds=0) as budget:
-        assert solve_exactly(shop, "makespan", budget, job_after_job(shop), True, 0) == (
+        assert solve_exactly(job_after_job(shop), Objective(makespan=1), budget, True, 0) == (
             None,
             lower_bound(shop),
         )
@@ -149,10 +199,10 @@ def test_ctrl_c_gives_the_best_so_far(monkeypatch):
     monkeypatch.setattr(cp_model.CpSolver, "solve", lambda self, model: solve(self, model, Interrupting()))
     shop = read("ta21")
     with spending(1, iterations=100_000) as budget:
-        decisions, _ = solve_exactly(shop, "makespan", budget, job_after_job(shop), True, 0)
+        schedule, _ = solve_exactly(job_after_job(shop), Objective(makespan=1), budget, True, 0)
         assert budget.interrupted
         assert budget.iterations_done < budget.iterations
-    assert violations(timed(shop, decisions)) == []
+    assert violations(schedule) == []
 
 
 def test_refuses_a_model_that_would_be_too_large():

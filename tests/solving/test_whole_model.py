@@ -12,6 +12,7 @@ import offshop
 from offshop import Options, solve_shop
 from offshop.dispatch.rules import PRIORITIES
 from offshop.dispatch.timing import time_decisions, timed
+from offshop.search import genetic
 from offshop.shop import Objective, violations
 
 POLICIES = ("offline", "refined", "plant", "plant-refined")
@@ -33,6 +34,14 @@ def test_every_method_gives_a_feasible_plan_and_holding_back_keeps_it_so(seed):
         assert early.lower_bound <= early.value * (1 + 1e-12)
         assert (late.schedule.start >= early.schedule.start).all()
         assert objective.key(late.schedule)[:4] == objective.key(early.schedule)[:4]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_genetic_algorithm_finds_the_best_plan_under_the_constraints_that_it_declares(seed):
+    shop = tiny_works(seed, genetic.SUPPORTED, most_lists=60)
+    objective = Objective.of(shop, OBJECTIVES[seed % 4])
+    plan = offshop.solve(shop, method="ga", objective=objective, iterations=5).schedule
+    assert objective.key(plan)[0] == best_key(shop, objective)[0]
 
 
 @pytest.mark.parametrize("seed", range(36))

@@ -11,11 +11,12 @@ from offshop.dispatch.random import Stream, below, uniform
 from offshop.dispatch.shop_arrays import Floor, floor_of
 from offshop.dispatch.timeline import Timeline, new_timeline
 from offshop.dispatch.timing import place_all
-from offshop.shop import BASIC_TRAITS, InputError, Objective, Shop, require_support
+from offshop.shop import InputError, Objective, Shop, Trait, require_support
 from offshop.support.arrays import Bools, Floats, Ints
 
 MEMBERS, GENERATIONS, CROSSOVER, MUTATION = 200, 100, 0.7, 0.2
-SUPPORTED = BASIC_TRAITS
+# Its children keep only each job's own order of steps, and nothing steers them towards a pin.
+SUPPORTED = frozenset(Trait) - {Trait.BRANCHES, Trait.PINS}
 MOST_GENES = 20_000_000  # large shops get fewer members
 
 
@@ -36,7 +37,7 @@ def evolve(
     generations: int = GENERATIONS,
     give_up: GiveUp = lambda: False,
 ) -> tuple[Ints, int]:
-    """The decisions of the last population, best first, and the generations bred."""
+    """Breeds a population, and returns its last members' decisions, best first, and the generations bred."""
     require_support(shop.traits, SUPPORTED, "the genetic algorithm")
     if objective.setups:
         raise InputError("the genetic algorithm does not handle the objective setups; the method auto does")

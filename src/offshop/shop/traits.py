@@ -26,7 +26,7 @@ class Trait(StrEnum):
 BASIC_TRAITS = frozenset({Trait.CHANGEOVERS, Trait.CALENDARS})
 
 
-def require_support(traits: Iterable[Trait], supported: Iterable[Trait], who: str) -> None:
+def require_support(traits: Iterable[str], supported: Iterable[Trait], who: str) -> None:
     """Refuses, by name, the constraints that a method would ignore."""
     if missing := sorted(set(traits) - set(supported)):
         raise InputError(f"{who} does not handle {', '.join(missing)}; the methods auto, policy and rule do")

@@ -3,11 +3,10 @@
 from offshop.dispatch.random import stream
 from offshop.dispatch.timing import timed
 from offshop.search.genetic import GENERATIONS, evolve
-from offshop.shop import BASIC_TRAITS, InputError, Schedule, lower_bound, require_support
+from offshop.shop import Schedule, lower_bound
 from offshop.solving.proposing import by_rule, greedy, rules_for, sampled
 from offshop.solving.request import Outcome, Request
 from offshop.support.budget import Budget
-from offshop.support.errors import require_extra
 
 
 def policy(request: Request, budget: Budget) -> Outcome:
@@ -36,23 +35,17 @@ def ga(request: Request, budget: Budget) -> Outcome:
 
 
 def cpsat(request: Request, budget: Budget) -> Outcome:
-    """A rule's schedule bounds the model, and stands if the solver finds nothing better."""
-    require_extra("ortools", "cpsat", "the method cpsat")
-    from offshop.search.exact.cpsat import solve_exactly
+    """Runs the exact solver. A rule's schedule bounds the model, and stands if the solver finds nothing better."""
+    from offshop.search.exact.cpsat import require_exact_model, solve_exactly
 
-    require_support(request.shop.traits, BASIC_TRAITS, "the method cpsat")
-    if str(request.objective) != request.criterion:
-        raise InputError(f"the method cpsat does not handle the objective {request.objective}")
-
-    shop, objective = request.shop, request.objective
+    require_exact_model(request.shop)
     known = _outcome(request, "initial", request.initial) if request.initial else rule(request, budget)
     from_known = request.initial is not None or request.rule is not None
-    exact = solve_exactly(shop, request.criterion, budget, known.schedule, from_known, request.seed)
+    exact = solve_exactly(known.schedule, request.objective, budget, from_known, request.seed)
     known.bound = max(known.bound, exact.bound)
-    if exact.decisions is not None:
-        found = _outcome(request, "cpsat", timed(shop, exact.decisions))
-        known.stages |= found.stages
-        known.schedule = min(known.schedule, found.schedule, key=objective.key)
+    if exact.schedule:
+        known.stages["cpsat"] = request.objective.value(exact.schedule)
+        known.schedule = min(known.schedule, exact.schedule, key=request.objective.key)
     return known
 
 

@@ -20,7 +20,7 @@ TINY_WITH_EXTRAS = replace(TINY, wait=np.array([1, 0, 0, 0, 0]))
 
 def load_kernels(request: Request, method: str, just_in_time: bool) -> None:
     shop, objective = request.shop, request.objective
-    tiny = TINY if shop.traits <= BASIC_TRAITS or method == "ga" else TINY_WITH_EXTRAS
+    tiny = TINY if shop.traits <= BASIC_TRAITS else TINY_WITH_EXTRAS
     search = search_for(shop, objective) if method == "auto" else None
     _run_on(tiny, Objective.of(tiny, objective.criterion(shop)), method, search, just_in_time)
     if request.policy and request.policy.encoder != "compact":

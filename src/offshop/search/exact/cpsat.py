@@ -1,67 +1,92 @@
-"""Solving with OR-Tools CP-SAT: a baseline, and a way to a proof."""
+"""Running CP-SAT on a shop that it can model exactly."""
 
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from offshop.dispatch.timing import decisions_in_time_order, timed
-from offshop.shop import Criterion, InputError, Schedule, Shop, lower_bound
-from offshop.support.arrays import Ints
+import numpy as np
+
+from offshop.search.exact.retiming import as_early_as_possible
+from offshop.shop import InputError, Objective, Schedule, Shop, Trait, lower_bound, require_support
+from offshop.shop.calendar import ALWAYS
 from offshop.support.budget import Budget
 from offshop.support.errors import OffshopError, require_extra
 
 if TYPE_CHECKING:
     from offshop.search.exact.model import ShopModel
 
+SUPPORTED = frozenset(Trait) - {Trait.TRANSFERS, Trait.OVENS}
+# With none of these, an operator serves each run in one stint of known length.
+NOT_WITH_OPERATORS = frozenset({Trait.CALENDARS, Trait.CHANGEOVERS, Trait.STEP_SETUPS, Trait.PINS})
 ITERATIONS_PER_SECOND = 10_000  # of the solver's deterministic time
 LARGE_MODEL = 20_000  # variables
 POLL_SECONDS = 0.02
 
 
 class Exact(NamedTuple):
-    decisions: Ints | None  # None where the budget ended before the first solution
+    schedule: Schedule | None  # None where the budget ended before the first solution
     bound: float  # proven, on the objective, in ticks
 
 
-def solve_exactly(
-    shop: Shop, objective: Criterion, budget: Budget, known: Schedule, from_known: bool, seed: int
-) -> Exact:
-    """`known` is a feasible schedule. It bounds the objective, and with `from_known` it is the start."""
+def require_exact_model(shop: Shop) -> None:
+    """Refuses, by name, whatever the model would only approximate."""
     require_extra("ortools", "cpsat", "the method cpsat")
+    names: set[str] = set(shop.traits)
+    if Trait.OPERATORS in shop.traits:
+        others: set[str] = set(shop.traits & NOT_WITH_OPERATORS)
+        if any(calendar != ALWAYS for calendar in shop.operator_calendars):
+            others.add(Trait.CALENDARS)
+        if np.unique(shop.skills, axis=0).sum(axis=0).max() > 1:
+            others.add("skills that only partly overlap")
+        names |= {f"{Trait.OPERATORS} together with {other}" for other in others}
+    require_support(names, SUPPORTED, "the method cpsat")
+
+
+def solve_exactly(known: Schedule, objective: Objective, budget: Budget, from_known: bool, seed: int) -> Exact:
+    """Looks for a best schedule, given a feasible one that bounds the model and, with `from_known`, starts it."""
+    shop = known.shop
+    require_exact_model(shop)
     from offshop.search.exact.builder import Builder, OutOfBudget
     from offshop.search.exact.model import ShopModel
 
     def build_and_solve(known: Schedule) -> Exact:
         try:
-            model = ShopModel(Builder(budget), timed(shop, decisions_in_time_order(known)), objective)
+            model = ShopModel(Builder(budget), as_early_as_possible(known) or known, objective)
         except OutOfBudget:
             return Exact(None, 0)
         if from_known:
             model.builder.start_from(model.builder.known_values)
-        return _optimise(model, budget, seed)
+        return _optimise(model, objective, budget, seed)
 
-    found: Exact = budget.map(build_and_solve, [known])[0]
-    bound = max(found.bound, lower_bound(shop, objective))
-    return Exact(found.decisions, min(bound, known.cost(objective)[0]))
+    # With an option for each twin, the solver picks the station, and the simulator does not pick another.
+    best, bound = budget.map(build_and_solve, [replace(known, shop=shop.unpooled())])[0]
+    bound = min(max(bound, lower_bound(shop, objective)), objective.value(known))
+    return Exact(best and replace(best, shop=shop), bound)
 
 
-def _optimise(model: "ShopModel", budget: Budget, seed: int) -> Exact:
-    solution, bound = _run(model, budget, seed)
-    if not solution:
-        return Exact(None, bound / model.scale)
-    found = [model.schedule(solution)]
-    if model.objective == "tardiness" and model.value(solution) <= bound:
-        model.shorten_ties(solution)
-        if shorter := _run(model, budget, seed)[0]:
-            found.append(model.schedule(shorter))
-    best = min(found, key=lambda schedule: schedule.cost(model.objective))
-    cost = best.cost(model.objective)[0]
+def _optimise(model: "ShopModel", objective: Objective, budget: Budget, seed: int) -> Exact:
+    """Minimises the objective and then, as long as each is proven, its ties."""
+    found, bounds = [], []
+    for goal in model.goals:
+        model.builder.model.minimize(goal.total)
+        solution, bound = _run(model, budget, seed)
+        bounds.append(bound / goal.scale)
+        if solution and (schedule := as_early_as_possible(model.schedule(solution))):
+            found.append(schedule)
+        if not solution or solution[goal.total.index] > bound:
+            break
+        model.builder.require(goal.total <= bound)
+        model.builder.start_from(solution)
+    if not found:
+        return Exact(None, bounds[0])
+    best = min(found, key=objective.key)
+    value = objective.value(best)
     # A proof should not be lost to the rounding of weights such as 0.1.
-    proven = abs(cost - bound / model.scale) <= 1e-12 * cost
-    return Exact(decisions_in_time_order(best), cost if proven else bound / model.scale)
+    return Exact(best, value if abs(value - bounds[0]) <= 1e-12 * value else bounds[0])
 
 
 def _run(model: "ShopModel", budget: Budget, seed: int) -> tuple[list[int], int]:
-    """The value of each variable, or none; and a bound in the model's units."""
+    """Solves the model, and returns the value of each variable, or none, and a bound in the goal's units."""
     from ortools.sat.python import cp_model
 
     if budget.over():
