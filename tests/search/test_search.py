@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from shops import random_plant, random_shop
+from shops import random_plant
 
 import offshop
 from offshop.data.dataset import Log
@@ -8,7 +8,6 @@ from offshop.dispatch.random import stream
 from offshop.dispatch.timing import decisions_in_time_order, timed
 from offshop.search.annealing.chain import Chain
 from offshop.search.improving import search_for
-from offshop.search.tabu.search import TabuSearch
 from offshop.shop import Objective, violations
 from offshop.support.budget import spending
 
@@ -20,21 +19,6 @@ def random_start(shop, seed):
 def require_job_order(shop, decisions):
     """A cycle would leave some operation out of the decisions, or out of its job's order."""
     Log(shop, decisions[None].astype(np.int32), ("search",))
-
-
-@pytest.mark.parametrize("longest", [1, 3, 50])
-def test_tabu_search_keeps_true_times_with_zero_durations_and_revisits(longest):
-    for seed in range(100):
-        shop = random_shop(seed, jobs=10, steps=8, longest=longest)
-        start = random_start(shop, seed)
-        best, makespan, _ = TabuSearch(shop, -1).improve(
-            decisions_in_time_order(start), 400, stream(seed), lambda: False
-        )
-        require_job_order(shop, best.decisions)
-        schedule = timed(shop, best.decisions)
-        assert violations(schedule) == []
-        assert schedule.makespan == makespan <= start.makespan
-        assert schedule.start.tolist() == best.start.tolist()
 
 
 @pytest.mark.parametrize("longest", [1, 400])

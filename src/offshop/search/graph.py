@@ -1,11 +1,11 @@
 """A schedule as job chains and machine orders, which local search rewires."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from offshop.dispatch.compiling import compiled, inlined
+from offshop.dispatch.compiling import Records, compiled, inlined
 from offshop.dispatch.shop_arrays import Floor
 from offshop.shop import Shop
 from offshop.support.arrays import Ints
@@ -26,6 +26,11 @@ class Graph(NamedTuple):
     option: Ints  # (operations,)
     duration: Ints
     end: Ints
+
+
+class HasOptions(Protocol):
+    @property
+    def options(self) -> Records: ...
 
 
 def new_graph(shop: Shop) -> Graph:
@@ -57,7 +62,7 @@ def unlink(graph: Graph, node: int) -> None:
 
 
 @inlined
-def link(floor: Floor, graph: Graph, option: int, behind: int) -> None:
+def link(floor: HasOptions, graph: Graph, option: int, behind: int) -> None:
     """Runs an operation as that option, right behind a node of its machine."""
     node = floor.options[option].operation
     graph.option[node], graph.duration[node] = option, floor.options[option].duration

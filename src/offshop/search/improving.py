@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from offshop.dispatch.timing import decisions_in_time_order, timed
+from offshop.dispatch.timing import timed
 from offshop.search.annealing.annealer import Annealer
 from offshop.search.priorities.search import improve_lists, lists_a_second
-from offshop.search.tabu.population import Population
+from offshop.search.tabu import network
+from offshop.search.tabu.population import Breeding, Population
+from offshop.search.tabu.search import TabuSearch
+from offshop.search.targets import search as targets
 from offshop.shop import BASIC_TRAITS, Objective, Schedule, Shop, Trait
 from offshop.shop.objective import TERMS
 from offshop.support.budget import Budget
@@ -23,12 +27,18 @@ class Search(NamedTuple):
     # From feasible schedules, best first, with a lower bound, a budget and a seed. It never returns a worse one.
     improve: Callable[[Sequence[Schedule], Objective, float, Budget, int], Schedule]
     iterations_a_second: Callable[[Shop], float]  # on two ordinary cores
+    fewest_operations: int = 0
 
 
 def _by_tabu(starts: Sequence[Schedule], objective: Objective, bound: float, budget: Budget, seed: int) -> Schedule:
-    shop = starts[0].shop
-    population = Population(shop, int(bound / objective.makespan), budget, seed)
-    return timed(shop, population.evolve([*map(decisions_in_time_order, starts)]))
+    shop, shortest = starts[0].shop, int(bound / objective.makespan)
+    population = Population(starts, partial(TabuSearch, *network.network_of(shop), shortest), shortest, budget, seed)
+    breeding = Breeding(members=0.1, generations=20, fewest_iterations=8)
+    return timed(shop, population.evolve(breeding, lambda decisions: budget.report(timed(shop, decisions))))
+
+
+def _is_tardiness(objective: Objective) -> bool:
+    return objective.is_only("tardiness")
 
 
 def _by_annealing(
@@ -39,14 +49,19 @@ def _by_annealing(
 
 # The first that supports a shop and an objective is the best for them.
 SEARCHES = (
-    Search("tabu", frozenset(), lambda aim: aim.is_only("makespan"), _by_tabu, lambda shop: 6e8 / (shop.options + 100)),
+    Search(
+        "tabu", network.TRAITS, lambda aim: aim.is_only("makespan"), _by_tabu, lambda shop: 6e8 / (shop.options + 100)
+    ),
+    Search("windows", network.TRAITS, _is_tardiness, targets.improve_large, targets.iterations_a_second, targets.LARGE),
+    Search("targets", network.TRAITS, _is_tardiness, targets.improve_small, targets.iterations_a_second),
     Search("annealing", BASIC_TRAITS, lambda aim: str(aim) in TERMS[:2], _by_annealing, lambda shop: 2e6),
     Search("lists", frozenset(Trait), lambda aim: True, improve_lists, lists_a_second),
 )
 
 
 def search_for(shop: Shop, objective: Objective) -> Search:
-    return next(search for search in SEARCHES if shop.traits <= search.traits and search.takes(objective))
+    fitting = (search for search in SEARCHES if shop.operations >= search.fewest_operations)
+    return next(search for search in fitting if shop.traits <= search.traits and search.takes(objective))
 
 
 def default_iterations(shop: Shop, objective: Objective) -> int:

@@ -68,7 +68,7 @@ def _propose_more(request: Request, policy: Policy, best: Schedule, budget: Budg
     """Varied starts for a population of tabu searches, or one good start for annealing."""
     shop = request.shop
     search = search_for(shop, request.objective).name
-    if search == "lists":
+    if search in ("lists", "windows"):
         return []
     if search == "annealing":
         share = ROLLOUT_SHARE * min(shop.operations / LARGE, 1)

@@ -51,6 +51,19 @@ class Budget:
         """In iterations where they are the limit, and otherwise in seconds."""
         return self.seconds_left() if self.iterations is None else self.iterations - self.iterations_done
 
+    @contextmanager
+    def keeping(self, rest: float) -> Iterator[None]:
+        """Keeps so much of what is `left` for later stages. Within the block, the budget ends that much sooner."""
+        deadline, iterations = self.deadline, self.iterations
+        if iterations is None:
+            self.deadline -= rest
+        else:
+            self.iterations = iterations - int(rest)
+        try:
+            yield
+        finally:
+            self.deadline, self.iterations = deadline, iterations
+
     def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
         futures = [self._pool.submit(work, item) for item in items]
         return [result_of(future) for future in futures]

@@ -1,6 +1,6 @@
-"""The makespan after a move, estimated from heads and tails in constant time.
+"""The longest path after a move, estimated from heads and tails in constant time.
 
-A run of operations on a machine is summed up in four numbers, and two runs join without being walked again.
+A stretch of operations on a machine is summed up in four numbers, and two stretches join without being walked again.
 """
 
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from offshop.search.graph import Graph
 from offshop.search.tabu.paths import Paths
 
 
-class Run(NamedTuple):
-    """The longest paths through a run, by whether they enter and leave it along the machine or along a job."""
+class Stretch(NamedTuple):
+    """The longest paths through a stretch, by whether they enter and leave it along the machine or along a job."""
 
     machine_to_machine: int
     job_to_machine: int
@@ -20,18 +20,18 @@ class Run(NamedTuple):
 
 
 @inlined
-def run_of(graph: Graph, paths: Paths, node: int) -> Run:
+def stretch_of(graph: Graph, paths: Paths, node: int) -> Stretch:
     head, duration, tail = (
         graph.end[graph.job_before[node]],
         graph.duration[node],
         paths.rest[graph.job_after[node]],
     )
-    return Run(duration, head + duration, duration + tail, head + duration + tail)
+    return Stretch(duration, head + duration, duration + tail, head + duration + tail)
 
 
 @inlined
-def join(first: Run, second: Run) -> Run:
-    return Run(
+def join(first: Stretch, second: Stretch) -> Stretch:
+    return Stretch(
         first.machine_to_machine + second.machine_to_machine,
         max(first.job_to_machine + second.machine_to_machine, second.job_to_machine),
         max(first.machine_to_job, first.machine_to_machine + second.machine_to_job),
@@ -40,12 +40,12 @@ def join(first: Run, second: Run) -> Run:
 
 
 @inlined
-def longest_through(graph: Graph, paths: Paths, run: Run, first: int, last: int) -> int:
-    """If the run took the place of the nodes from `first` to `last`."""
+def longest_through(graph: Graph, paths: Paths, stretch: Stretch, first: int, last: int) -> int:
+    """Finds the longest path through a stretch, if it took the place of the nodes from `first` to `last`."""
     head, tail = graph.end[graph.before[first]], paths.rest[graph.after[last]]
     return max(
-        run.job_to_job,
-        head + run.machine_to_job,
-        run.job_to_machine + tail,
-        head + run.machine_to_machine + tail,
+        stretch.job_to_job,
+        head + stretch.machine_to_job,
+        stretch.job_to_machine + tail,
+        head + stretch.machine_to_machine + tail,
     )

@@ -7,17 +7,17 @@ import numpy as np
 from offshop.dispatch.compiling import Records, inlined, layout, records, signed
 from offshop.dispatch.random import Stream, below
 from offshop.search.graph import Graph, Nodes
-from offshop.shop import Shop
+from offshop.search.tabu.network import Network
 from offshop.support.arrays import Ints
 
 ARC_SLOTS = 2**13  # arcs are hashed, since a matrix would be quadratic; a collision only forbids a move
 FORBIDDEN = 2**62
 STATUS = layout(
     iteration=int,
-    best=int,  # the best makespan since the start was loaded
-    tenure=int,
+    best=int,  # the shortest that the longest path has been since the memory was cleared
+    tenure=int,  # for how many iterations a move may not be undone, at least
     tenure_spread=int,
-    option_tenure=int,
+    option_tenure=int,  # likewise for a change of machine
     estimate=int,  # of the move picked so far
     ties=int,
     option=int,
@@ -28,21 +28,26 @@ STATUS = layout(
 
 
 class Memory(NamedTuple):
-    arc_until: Ints
+    arc_until: Ints  # the iteration until which one operation may not be put before another
     option_until: Ints
     cursor: Nodes  # (machines,) how far the search for places has come on each
     status: Records
     stream: Stream
 
 
-def new_memory(shop: Shop) -> Memory:
-    status = records(STATUS, 1, tenure=4 + min(shop.jobs // shop.machines, 10) // 2, tenure_spread=9, option_tenure=8)
+def new_memory(network: Network, tenure: int) -> Memory:
+    status = records(STATUS, 1, tenure=tenure, tenure_spread=9, option_tenure=8)
     arrays = (
         np.zeros(ARC_SLOTS, np.int64),
-        np.zeros(shop.options, np.int64),
-        np.zeros(shop.machines, np.uint32),
+        np.zeros(len(network.options), np.int64),
+        np.zeros(len(network.rings), np.uint32),
     )
     return Memory(*arrays, status, np.zeros(1, np.uint64))
+
+
+def clear(memory: Memory, stream: Stream) -> None:
+    memory.arc_until[:], memory.option_until[:], memory.stream[:] = 0, 0, stream
+    memory.status["iteration"], memory.status["best"] = 0, FORBIDDEN
 
 
 @inlined
@@ -73,7 +78,7 @@ def offer(memory: Memory, estimate: int, forbidden: bool, move: tuple[int, int, 
 
 @inlined
 def forbid_undoing(graph: Graph, memory: Memory, node: int, path: Nodes) -> None:
-    """Of the picked move, before it is made."""
+    """Forbids undoing the picked move, which must not have been made yet."""
     status = memory.status[0]
     if status.option != graph.option[node]:
         memory.option_until[graph.option[node]] = (

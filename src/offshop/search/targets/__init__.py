@@ -1,0 +1,1 @@
+"""The search for weighted tardiness: decide when each job should end, and let the tabu search meet those targets."""
