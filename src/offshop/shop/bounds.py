@@ -83,6 +83,8 @@ def _in_fullest_loads(shop: Shop, options: Ints, lengths: Ints) -> Ints:
 
 def _all_machines(shop: Shop, head: Ints) -> int:
     """Spreads the work that needs a station to itself over all such stations."""
+    if not shop.traits:
+        return _shared_work_bound(head, shop.shortest, shop.tail, int((np.bincount(shop.option_machine) > 0).sum()))
     is_single = _takes_one_at_a_time(shop)
     operations = np.logical_and.reduceat(is_single[shop.option_machine], shop.first_option[:-1])
     if not operations.any():

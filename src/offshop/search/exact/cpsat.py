@@ -56,15 +56,15 @@ def solve_exactly(known: Schedule, objective: Objective, budget: Budget, from_kn
             return Exact(None, 0)
         if from_known:
             model.builder.start_from(model.builder.known_values)
-        return _optimise(model, objective, budget, seed)
+        return _optimise(model, shop, objective, budget, seed)
 
     # With an option for each twin, the solver picks the station, and the simulator does not pick another.
     best, bound = budget.map(build_and_solve, [replace(known, shop=shop.unpooled())])[0]
     bound = min(max(bound, lower_bound(shop, objective)), objective.value(known))
-    return Exact(best and replace(best, shop=shop), bound)
+    return Exact(best, bound)
 
 
-def _optimise(model: "ShopModel", objective: Objective, budget: Budget, seed: int) -> Exact:
+def _optimise(model: "ShopModel", shop: Shop, objective: Objective, budget: Budget, seed: int) -> Exact:
     """Minimises the objective and then, as long as each is proven, its ties."""
     found, bounds = [], []
     for goal in model.goals:
@@ -72,7 +72,8 @@ def _optimise(model: "ShopModel", objective: Objective, budget: Budget, seed: in
         solution, bound = _run(model, budget, seed)
         bounds.append(bound / goal.scale)
         if solution and (schedule := as_early_as_possible(model.schedule(solution))):
-            found.append(schedule)
+            found.append(replace(schedule, shop=shop))
+            budget.report(found[-1])
         if not solution or solution[goal.total.index] > bound:
             break
         model.builder.require(goal.total <= bound)

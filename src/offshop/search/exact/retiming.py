@@ -20,7 +20,7 @@ def as_early_as_possible(schedule: Schedule) -> Schedule | None:
         # Left to itself, the simulator would pick a pin's machine, and fill the gap before it.
         settled = shop.with_options(options, step_release=np.maximum(shop.step_release, _pin_passed(schedule)))
         found.append(replace(timed(settled, order), shop=shop))
-    # It cannot reach every plan with pins, such as one with a zero-length step at the very moment of a pin.
+    # It cannot reach every plan with pins, such as one in which other work shortens a pin's changeover.
     if not found or (found[0].end > schedule.end).any():
         found.insert(0, replace(schedule, rank=np.argsort(order), setup_start=_setup_starts(schedule)))
     return next((one for one in found if not violations(one)), None)
