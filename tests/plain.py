@@ -146,13 +146,13 @@ class PlainSimulator:
         if self.guide is not None and self.shop.twin_of[self.guide.machine[option.operation]] == machine:
             machine = int(self.guide.machine[option.operation])
         ready, last = self._ready(option), self.last_turn[machine]
-        pins = [pin for pin in self.pinned_turns[machine] if not last or pin.start > last.start]
+        pins = [pin for pin in self.pinned_turns[machine] if not last or pin.end > last.start]
         if load := last and self._joined(option, last, ready):
             return load
         for pin in pins:
             turn = self._after(option, machine, last, ready)
             setup = pin.option.setup + self._changeover(machine, turn.family, pin.family)
-            if turn.start < pin.start and turn.end <= before_work(self._is_staffed(machine), pin.start, setup):
+            if turn.start < pin.end and turn.end <= before_work(self._is_staffed(machine), pin.start, setup):
                 return turn
             last = pin
         return self._after(option, machine, last, ready)

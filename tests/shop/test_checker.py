@@ -61,3 +61,10 @@ def test_a_zero_length_operation_waits_for_its_machine_to_open():
     shop = Shop.from_jobs([[{0: 0}]], calendars=(Calendar(downtime=((0, 5),)),))
     assert kinds(shop, [0], [5], [5]) == []
     assert kinds(shop, [0], [4], [4]) == ["duration"]
+
+
+def test_a_pinned_step_cannot_keep_its_pin_by_starting_with_a_pause():
+    shop = Shop.from_jobs([[{0: 4}]], pin=[3], calendars=(Calendar(downtime=((2, 5),)),))
+    assert kinds(shop, [0], [3], [9]) == ["pin"]
+    staffed, times = replace(shop, calendars=(), skills=[[True]]), map(np.array, ([0], [3], [9], [3], [0]))
+    assert [found.kind for found in violations(Schedule(staffed, *times, np.array([[0, 0, 5, 9]])))] == ["pin"]

@@ -66,7 +66,10 @@ def _transfers(seen: Evidence, overlapping: Bools) -> Faults:
 
 
 def pins(seen: Evidence) -> Faults:
+    """Work on a pinned step begins at its pin."""
     if Trait.PINS in seen.shop.traits:
         pin, start = seen.shop.pin, seen.schedule.start
         for op in where((pin != NO_PIN) & (start != pin)):
             yield "pin", op, f"starts at {seen.text(start[op])}, but is pinned to {seen.text(pin[op])}"
+        for op in where((pin != NO_PIN) & (start == pin) & (seen.run > 0) & (seen.work_done(start + 1) == 0)):
+            yield "pin", op, f"is pinned to {seen.text(pin[op])}, but its machine is closed or has no operator then"
