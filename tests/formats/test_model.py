@@ -229,6 +229,11 @@ def test_settings_hold_the_objective_and_the_margin(plant, tmp_path):
     assert Objective.of(read(tmp_path / "copy")) == Objective.of(shop)
 
 
+def test_a_total_or_a_code_fence_is_no_order_and_no_machine(plant):
+    shop = plant(jobs="job,weight|A,2|Total:,2", machines="```|machine,capacity|Mill,2|Total,2|```")
+    assert (shop.labels.machines, shop.warnings) == (("Mill", "Mill"), ())
+
+
 def test_tables_may_be_lists_of_rows():
     routing = [{"part": "P", "step": 10, "machine": "Mill", "per piece": 0.1}]
     shop = read({"routings": routing, "orders": [{"job": "A", "part": "P", "quantity": 30}]})
@@ -297,6 +302,9 @@ def test_tables_may_be_lists_of_rows():
         ),
         ({"settings": "name,value|objective,speed"}, "settings.csv, row 2.*unknown objective 'speed'"),
         ({"settings": "name,value|margin,soon"}, "settings.csv, row 2.*'soon' is not a duration"),
+        ({"operations": f"{HEAD},UoM|A,1,M,2,H"}, "column UoM: it holds units of time"),
+        ({"machines": "machine,calendar|Mill,early|Saw,", "shifts": NAMED}, "row 3.*gives Saw no hours"),
+        ({"operations": f"{ONE}|A,20,\uff2dill,1"}, "is nearly 'Mill'"),
         ({"shifts": "day,from,to"}, "nothing would ever work"),
         ({"shifts": "day,from,to|2027-03-02,6,14"}, "no weekly hours"),
         ({"shifts": f"{WEEKDAYS}|2027-03-02,closed,closed"}, "put a day off in the downtime"),

@@ -79,7 +79,7 @@ LAYOUTS = {
         "labor time, labour time, per hour, setup, changeover, teardown, wait, waiting, queue, move time, lag, "
         "delay, after, transfer, overlap, pause, recipe, operator, skill, crew, attendance, pin, pinned, capacity, "
         "batch size, base qty, base quantity, efficiency, alternative machine, alternate machine, alt machine, "
-        "machine 2",
+        "machine 2, time unit, time basis, run basis, run code, run rate",
     ),
     "jobs": Layout(
         JOB,

@@ -1,6 +1,7 @@
 """Finds a sheet's header, and which of its cells names which column."""
 
 import re
+import unicodedata
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,7 +18,7 @@ TOLD, OWN_NAME, OTHER_NAME, LOOSE_NAME = range(4)  # claims to a column, the bes
 
 def key(name: str) -> str:
     """Returns what is left of a name without its case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", tidy(name).casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", tidy(name)).casefold())
 
 
 def is_among(header: str, names: str) -> bool:

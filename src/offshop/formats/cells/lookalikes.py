@@ -8,7 +8,7 @@ import numpy as np
 
 from offshop.formats.cells.column import Column
 from offshop.formats.cells.headers import Layout, key
-from offshop.formats.cells.numbers import header_unit, is_number
+from offshop.formats.cells.numbers import UNITS, header_unit, is_number
 from offshop.formats.cells.table import Table
 from offshop.formats.text import shown
 
@@ -75,12 +75,19 @@ def refuse_lookalike_columns(table: Table) -> None:
         if name := layout.meaning(header):
             if name in table.present and not adds_nothing(column, table[name], name):
                 refuse_column(table, column, f"it and {shown(table[name].header)} could each be the {name} column")
+        elif "duration" in layout.names and _holds_units_of_time(column):
+            refuse_column(table, column, "it holds units of time; write them in the headers or beside the numbers")
         elif PROSE & set(words(header)):
             continue
         elif name := next((name for name in absent if resembles(header, _suggesting(layout, name))), None):
             refuse_column(table, column, f"it looks like {name}, but is not a name for it", name)
         elif resembles(header, layout.unread.split(",")):
             refuse_column(table, column, "it looks as if it should change the plan, but it is not read here")
+
+
+def _holds_units_of_time(column: Column) -> bool:
+    units = {text.casefold().rstrip(".") for text in column.texts} & UNITS.keys()
+    return bool(units - {"m"}) and (resembles(column.header, ("unit", "uom", "um")) or max(map(len, units)) > 1)
 
 
 def _suggesting(layout: Layout, name: str) -> list[str]:

@@ -5,6 +5,7 @@ Times are counted in grains, GRAINS to the user's unit. Where that unit is a min
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable
 from fractions import Fraction
 from typing import TypeVar
@@ -53,7 +54,7 @@ Grains = TypeVar("Grains", int, Ints)
 
 def header_unit(header: str) -> tuple[str, int | None]:
     """Splits `Duration (h)` into `Duration` and an hour, and `Run (s/pc)` into `Run per piece` and a second."""
-    rest, is_per_piece = PER_PIECE.subn("", header)
+    rest, is_per_piece = PER_PIECE.subn("", unicodedata.normalize("NFKC", header))
     match = HEADER_UNIT.fullmatch(rest.strip())
     name, unit = (match[1], UNITS[match[2].casefold()]) if match and match[2].isascii() else (rest, None)
     return f"{name} per piece" if is_per_piece else name, unit

@@ -114,12 +114,16 @@ def _body(sheet: Sheet, header: Header, naming: list[int], faults: Faults) -> tu
                 f"{sheet.place}, row {number}",
                 f"{len(row)} cells under {width} headers; a cell that holds {sheet.separator!r} needs quotes",
             )
+    # Where one column names the rows, only the last can be told from a row that is so named.
+    if len(naming) == 1 and len(rows) > 1 and TOTAL.fullmatch("".join(rows[-1][naming[0] :][:1]).strip(" :")):
+        return numbers[:-1], rows[:-1]
     return numbers, rows
 
 
 def _is_aside(row: Sequence[str], header: Sequence[str]) -> bool:
-    """Recognises a comment, or the header again at the top of a printed page."""
-    return row == header or (len(header) > 1 and row[0].startswith("# ") and not any(row[1:]))
+    """Recognises a comment, a code fence, or the header again at the top of a printed page."""
+    is_remark = row[0].startswith("```") or (len(header) > 1 and row[0].startswith("# "))
+    return row == header or (is_remark and not any(row[1:]))
 
 
 def _is_total(row: Sequence[str], naming: list[int]) -> bool:

@@ -97,7 +97,9 @@ def named_sheets(place: str, sheets: Sheets) -> dict[str, str]:
     found: dict[str, str] = {}
     for name in sheets:
         if (kind := _kind_by_name(name)) in found:
-            raise InputError(f"{place}: {found[kind]} and {name} are both the {kind} table; keep one")
+            raise InputError(
+                f"{place}: {found[kind]} and {name} are both the {kind} table; keep one, with all the rows"
+            )
         if kind:
             found[kind] = name
     return found

@@ -48,7 +48,7 @@ def yes_or_no(column: Column) -> Ints:
 def statuses(column: Column) -> Ints:
     """Says of each row whether its work is over. Only a header such as `Done` gives yes and no a meaning."""
     asks = is_among(column.header, "complete, completed, done, finished, is complete")
-    fault = "is not a known status; write complete for work that is over, and open for work that is to be planned"
+    fault = "is not a known status; write complete for work that is over and open for the rest, or ignore the column"
     return _looked_up(column, STATUSES | YES_OR_NO if asks else STATUSES, fault)
 
 
