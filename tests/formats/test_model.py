@@ -114,6 +114,10 @@ def test_what_a_step_says(plant):
     assert shop.clock.scale == 4  # the first piece takes 1.25 minutes
 
 
+def test_a_move_adds_to_the_wait(plant):
+    assert plant(f"{HEAD},Wait (h),Move Time (min),Length (m)|A,1,M,1,2,15,6").wait.tolist() == [135]
+
+
 def test_a_release_on_every_row_is_the_jobs(plant):
     shop = plant(f"{HEAD},release|A,1,M,1,2027-03-02|A,2,M,1,2027-03-02")
     assert (shop.release.tolist(), shop.traits) == ([1080], frozenset())
@@ -305,6 +309,10 @@ def test_tables_may_be_lists_of_rows():
         ({"operations": f"{HEAD},UoM|A,1,M,2,H"}, "column UoM: it holds units of time"),
         ({"machines": "machine,calendar|Mill,early|Saw,", "shifts": NAMED}, "row 3.*gives Saw no hours"),
         ({"operations": f"{ONE}|A,20,\uff2dill,1"}, "is nearly 'Mill'"),
+        ({"operations": f"{HEAD},Inspection Time|A,1,M,2,5"}, "column Inspection Time.*not read"),
+        ({"operations": f"{HEAD},Lead (days)|A,1,M,2,5"}, r"column Lead \(days\).*not read"),
+        ({"operations": f"{HEAD},Per|A,1,M,2,100"}, "column Per.*not read"),
+        ({"operators": "operator,skills,Backup|OP-1,none,Mill"}, "column Backup: it holds names of machines"),
         ({"shifts": "day,from,to"}, "nothing would ever work"),
         ({"shifts": "day,from,to|2027-03-02,6,14"}, "no weekly hours"),
         ({"shifts": f"{WEEKDAYS}|2027-03-02,closed,closed"}, "put a day off in the downtime"),

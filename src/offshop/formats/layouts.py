@@ -35,7 +35,7 @@ ORDER_FACTS = JOB_FACTS | {
     "part": "part id, part no, part nr, part num, part number, part code",
     "quantity": "qty, order qty, order quantity, qty ordered, quantity ordered, pieces, pcs, lot size, wo qty, "
     "job qty, planned qty, planned quantity, required qty, qty required, open qty, open quantity, remaining qty, "
-    "qty remaining, remaining quantity",
+    "qty remaining, remaining quantity, target qty, target quantity, qty pcs, quantity pcs",
     "parent": f"parents, {_identifier('parent order', 'parent job', 'parent wo')}, parent id, parent work order, "
     "superior order",
     "parent step": "parent operation, parent op, parent seq",
@@ -48,7 +48,8 @@ LOOSE_PART = {
 }
 ORDER_HINTS = JOB_HINTS | {"parent": "next assembly, used in, goes into, component of", "quantity": "batch size"}
 UNREAD_OF_ORDERS = (
-    "parent, status, predecessor, successor, depends on, complete, completed, done, remaining, scrap, yield"
+    "parent, status, predecessor, successor, depends on, complete, completed, done, remaining, scrap, yield, "
+    "qty good, good qty, shipped, produced, balance, hold"
 )
 OPERATOR = {"operator": _identifier("operator", "worker", "employee", "person")}
 CALENDAR = {"calendar": f"{_identifier('calendar')}, shift calendar, shift pattern, shift model, work calendar"}
@@ -57,8 +58,8 @@ STEP_FACTS = {
     "per piece": "time per piece, run per piece, run time per piece, cycle time per piece, piece time, unit time, "
     "unit run time, cycle time, cycle, processing time per piece, process time per piece, duration per piece",
     "setup": "setup time, setup duration, std setup, std setup time, standard setup time",
-    "wait": "wait time, waiting time, wait after, move, move time, lag, lag time, transport time, drying time, "
-    "cooling time, cure time",
+    "wait": "wait time, waiting time, wait after, lag, lag time, drying time, cooling time, cure time",
+    "move": "move time, transport time",
     "after": "predecessor, predecessors, depends on, after step, after steps, follows, previous step, "
     "previous operation",
     "transfer": "transfer batch, transfer qty, transfer quantity, transfer lot, transfer batch size, send ahead, "
@@ -79,7 +80,8 @@ LAYOUTS = {
         "labor time, labour time, per hour, setup, changeover, teardown, wait, waiting, queue, move time, lag, "
         "delay, after, transfer, overlap, pause, recipe, operator, skill, crew, attendance, pin, pinned, capacity, "
         "batch size, base qty, base quantity, efficiency, alternative machine, alternate machine, alt machine, "
-        "machine 2, time unit, time basis, run basis, run code, run rate",
+        "machine 2, time unit, time basis, run basis, run code, run rate, per, cavities, valid, effective, "
+        "routing version, alternate routing, alternative routing, alt routing",
     ),
     "jobs": Layout(
         JOB,
@@ -108,12 +110,12 @@ LAYOUTS = {
     ),
     "operators": Layout(
         {
-            "operator": OPERATOR["operator"],
+            "operator": ",".join(name for name in OPERATOR["operator"].split(",") if not name.endswith("name")),
             "skills": "skill, qualifications, qualification, qualified for, can run, machine, machines, group, "
             "groups, work center, work centers, work centre, work centres",
         },
         CALENDAR,
-        loose_names=LOOSE_CALENDAR | {"operator": "id, name"},
+        loose_names=LOOSE_CALENDAR | {"operator": "operator name, worker name, employee name, person name, id, name"},
         unread="skill, shift, calendar, hours, efficiency, capacity, count, headcount, level, available, absent, "
         "absence, vacation, holiday, leave, from, until, status, active",
     ),

@@ -8,7 +8,7 @@ import numpy as np
 
 from offshop.formats.cells.column import Column
 from offshop.formats.cells.headers import Layout, key
-from offshop.formats.cells.numbers import UNITS, header_unit, is_number
+from offshop.formats.cells.numbers import MINUTE, UNITS, header_unit, is_number
 from offshop.formats.cells.table import Table
 from offshop.formats.text import shown
 
@@ -81,13 +81,21 @@ def refuse_lookalike_columns(table: Table) -> None:
             continue
         elif name := next((name for name in absent if resembles(header, _suggesting(layout, name))), None):
             refuse_column(table, column, f"it looks like {name}, but is not a name for it", name)
-        elif resembles(header, layout.unread.split(",")):
+        elif resembles(header, layout.unread.split(",")) or ("per piece" in layout.names and _holds_lengths(column)):
             refuse_column(table, column, "it looks as if it should change the plan, but it is not read here")
 
 
 def _holds_units_of_time(column: Column) -> bool:
     units = {text.casefold().rstrip(".") for text in column.texts} & UNITS.keys()
     return bool(units - {"m"}) and (resembles(column.header, ("unit", "uom", "um")) or max(map(len, units)) > 1)
+
+
+def _holds_lengths(column: Column) -> bool:
+    """Recognises the likes of `Inspection Time` and `Lead (days)`, where any is above 0."""
+    is_time = header_unit(column.header)[1] not in (None, MINUTE) or {"time", "min", "mins", "minutes"} & set(
+        words(column.header)[-1:]
+    )
+    return bool(is_time) and any(is_number(text) and text.strip("0.,") for text in column.texts)
 
 
 def _suggesting(layout: Layout, name: str) -> list[str]:

@@ -52,8 +52,7 @@ def read_contents(place: str, sheets: Sheets, settings: Settings, faults: Faults
     orders = read_orders(jobs, routes, timeline)
     times = routes and _read_alternatives(routes, orders, machines, timeline)
     for kind, table in tables.items():
-        if kind != "operators":
-            refuse_columns_of_names(table, [*machines.capacity, *machines.groups], "machine")
+        refuse_columns_of_names(table, [*machines.capacity, *machines.groups], "machine")
         if "operator" in table.columns:
             refuse_columns_of_names(table, operators.rows, "operator")
         for lengths in {"operations": ("duration", "per piece", "setup"), "setups": ("duration",)}.get(kind, ()):

@@ -40,7 +40,7 @@ def work_fields(work: Work, families: dict[str, int], tick: int) -> dict[str, An
         "family": family[work.fact("family")],
         "chained": chained,
         "arcs": work.arcs[~is_chain],
-        "wait": work.fact("wait") // tick,
+        "wait": (work.fact("wait") + work.fact("move")) // tick,
         "step_release": np.where(step_release > np.repeat(release, counts), step_release // tick, 0),
         "quantity": np.nan_to_num(work.quantity),
         "unbroken": ~work.fact("pause"),

@@ -38,7 +38,7 @@ def read_orders(jobs: Table | None, routes: Routes | None, timeline: Timeline) -
     _gather(operations, operations["job"].names(required=False), _dues(operations, timeline), facts)
     operations["job"].refuse_lookalikes(set(jobs["job"].texts if jobs else ()), "jobs", "jobs")
     if not jobs:
-        if routes.of_part:
+        if routes.of_part and not operations["part"].faults.count:  # a jobs table with a fault is missing too
             remedy = f'add a jobs table with job, part and quantity, or pass --column "{operations["part"].header}=job"'
             operations["part"].faults.add(
                 operations.place, f"the routings are by part, but there are no orders; {remedy}"

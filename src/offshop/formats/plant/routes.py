@@ -117,11 +117,13 @@ def read_routes(table: Table, orders_have_parts: bool, timeline: Timeline) -> Ro
 
 def _read_facts(routes: Routes, timeline: Timeline) -> None:
     table = routes.table
-    wait, release = timeline.lengths(table["wait"], required=False), timeline.moments(table["release"])
+    wait, move = (timeline.lengths(table[name], required=False) for name in ("wait", "move"))
+    release = timeline.moments(table["release"])
     pause, status, quantity = yes_or_no(table["pause"]), statuses(table["status"]), quantities(table["quantity"])
     transfer = _transfers(table["transfer"])
     cells: dict[str, tuple[np.ndarray, Bools]] = {
         "wait": (np.maximum(wait, 0), wait != BLANK),
+        "move": (np.maximum(move, 0), move != BLANK),
         "release": (timeline.note(table["release"], np.maximum(release, 0)), release != BLANK),
         "pause": (pause != 0, pause != UNSAID),
         "status": (status == 1, status != UNSAID),

@@ -145,7 +145,7 @@ def _settle_run_time(table: Table, by_part: bool, has_quantities: bool) -> None:
 
 def _refuse_mixed_units(table: Table) -> None:
     """Refuses bare numbers beside a column in hours or seconds, in a plant whose times have no unit of their own."""
-    columns = [table[name] for name in ("duration", "per piece", "setup", "wait") if any(table[name].texts)]
+    columns = [table[name] for name in ("duration", "per piece", "setup", "wait", "move") if any(table[name].texts)]
     if named := [column for column in columns if header_unit(column.header)[1] not in (None, GRAINS)]:
         for column in columns:
             is_bare = np.array([text.replace(",", "").replace(".", "").strip("0").isdecimal() for text in column.texts])

@@ -72,10 +72,10 @@ def read_hours(
         fault = "the cell is empty, but every machine and operator has a calendar; name the calendar that it is for"
         table["calendar"].fault(owners.index([GENERAL]), fault)
     if any(facts.calendar for facts in machines.facts.values()):
-        for row, name in enumerate(tables["machines"]["machine"].names(required=False)):
+        for at, name in enumerate(tables["machines"]["machine"].names(required=False)):
             if machines.capacity.get(name) and found["machine", name] == Hours():
                 fault = f"the shifts table gives {name} no hours; name one of its calendars, or give it the capacity 0"
-                tables["machines"]["calendar"].fault(row, fault)
+                tables["machines"]["calendar"].fault(at, fault)
     if unused := sorted(named - used):
         warn(table.place, f"calendars that no machine or operator has: {listing(unused)}")
     return found
