@@ -209,3 +209,9 @@ def test_refuses_a_model_that_would_be_too_large():
     shop = Shop.from_jobs([[{0: 1}]] * 600, family=np.arange(600), setups=np.ones((1, 600, 600), int))
     with pytest.raises(InputError, match="too large for cpsat: 601 families on machine 1"):
         exactly(shop)
+
+
+def test_refuses_a_large_pool_before_it_lists_each_station():
+    shop = Shop.from_jobs([[{0: 1}]] * 2001, machines=10_000, twin_of=[-1] + [0] * 9999)
+    with pytest.raises(InputError, match="too large for cpsat: 20,010,000 intervals"):
+        offshop.solve(shop, method="cpsat")

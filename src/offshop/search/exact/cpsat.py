@@ -29,8 +29,10 @@ class Exact(NamedTuple):
 
 
 def require_exact_model(shop: Shop) -> None:
-    """Refuses, by name, whatever the model would only approximate."""
+    """Refuses, by name, whatever the model would only approximate, and shops that are too large for it."""
     require_extra("ortools", "cpsat", "the method cpsat")
+    from offshop.search.exact.machines import require_few_stations
+
     names: set[str] = set(shop.traits)
     if Trait.OPERATORS in shop.traits:
         others: set[str] = set(shop.traits & NOT_WITH_OPERATORS)
@@ -40,6 +42,7 @@ def require_exact_model(shop: Shop) -> None:
             others.add("skills that only partly overlap")
         names |= {f"{Trait.OPERATORS} together with {other}" for other in others}
     require_support(names, SUPPORTED, "the method cpsat")
+    require_few_stations(shop)
 
 
 def solve_exactly(known: Schedule, objective: Objective, budget: Budget, from_known: bool, seed: int) -> Exact:

@@ -51,6 +51,11 @@ def machines_of(shop: Shop) -> dict[Machine, bool]:
     return circuits
 
 
+def require_few_stations(shop: Shop) -> None:
+    """Refuses pools that would give too many options, before an option is made for each station."""
+    _refuse_above(MAX_INTERVALS, int(np.bincount(shop.pool)[shop.option_machine].sum()), "intervals")
+
+
 def _refuse_above(limit: int, count: int, what: str) -> None:
     if count > limit:
         raise InputError(f"the shop is too large for cpsat: {count:,} {what}, of at most {limit:,}; use auto")
