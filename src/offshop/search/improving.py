@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from offshop.dispatch.timing import timed
+from offshop.dispatch.timing import decisions_in_time_order, timed
 from offshop.search.annealing.annealer import Annealer
 from offshop.search.priorities.search import improve_lists, lists_a_second
 from offshop.search.tabu import network
 from offshop.search.tabu.population import Breeding, Population
 from offshop.search.tabu.search import TabuSearch
 from offshop.search.targets import search as targets
-from offshop.shop import BASIC_TRAITS, Objective, Schedule, Shop, Trait
+from offshop.shop import BASIC_TRAITS, Labels, Objective, Schedule, Shop, Trait
 from offshop.shop.objective import TERMS
 from offshop.support.budget import Budget
 
 # With no limit given, the search gets about a second up to the first size, and about ten from the second on.
 SMALL, LARGE = 100, 10_000  # operations
+UNSTAFFED_SHARE = 0.1  # of the budget
 
 
 class Search(NamedTuple):
@@ -37,6 +39,22 @@ def _by_tabu(starts: Sequence[Schedule], objective: Objective, bound: float, bud
     return timed(shop, population.evolve(breeding, lambda decisions: budget.report(timed(shop, decisions))))
 
 
+def _by_tabu_and_lists(
+    starts: Sequence[Schedule], objective: Objective, bound: float, budget: Budget, seed: int
+) -> Schedule:
+    """Finds a short plan as if no operators were needed, and fits the operators to it."""
+    unstaffed = replace(starts[0].shop, skills=(), operator_calendars=(), labels=Labels())  # type: ignore[arg-type]
+    report, budget.report = budget.report, lambda schedule: None
+    with budget.keeping((1 - UNSTAFFED_SHARE) * budget.left()):
+        model = _by_tabu([timed(unstaffed, decisions_in_time_order(starts[0]))], objective, -1, budget, seed)
+    budget.report = report
+    return improve_lists(starts, objective, bound, budget, seed, model.start)
+
+
+def _is_makespan(objective: Objective) -> bool:
+    return objective.is_only("makespan")
+
+
 def _is_tardiness(objective: Objective) -> bool:
     return objective.is_only("tardiness")
 
@@ -49,9 +67,8 @@ def _by_annealing(
 
 # The first that supports a shop and an objective is the best for them.
 SEARCHES = (
-    Search(
-        "tabu", network.TRAITS, lambda aim: aim.is_only("makespan"), _by_tabu, lambda shop: 6e8 / (shop.options + 100)
-    ),
+    Search("tabu", network.TRAITS, _is_makespan, _by_tabu, lambda shop: 6e8 / (shop.options + 100)),
+    Search("lists", network.TRAITS | {Trait.OPERATORS}, _is_makespan, _by_tabu_and_lists, lists_a_second),
     Search("windows", network.TRAITS, _is_tardiness, targets.improve_large, targets.iterations_a_second, targets.LARGE),
     Search("targets", network.TRAITS, _is_tardiness, targets.improve_small, targets.iterations_a_second),
     Search("annealing", BASIC_TRAITS, lambda aim: str(aim) in TERMS[:2], _by_annealing, lambda shop: 2e6),

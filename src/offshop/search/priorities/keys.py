@@ -12,6 +12,7 @@ from offshop.support.arrays import Floats, Ints
 # The first changes to one operation's key, in median durations. It is also about how long a machine will wait.
 STEP = 0.12
 FIRST_SPREAD = 3.5  # of a first guess, in steps
+CLOSE_SPREAD = 14.0  # of a plan that is worth following closely
 # Changes that many operations share show their effect sooner. These are their sizes, in steps.
 BY_PRODUCT, BY_MACHINE, BY_FEATURE, BY_FACTOR = 1.0, 1.0, 0.3, 0.4
 LONGEST_RUN = 10  # median durations; more is mostly outside work, which holds nobody up
@@ -36,11 +37,16 @@ class KeyChanges:
         features = (self._dearness, np.log(weight), self._tail, np.log1p(duration), np.log(attended + 10), self._due)
         self._features = np.array([*map(_standard, features)])
 
-    def first_guesses(self, starts: Sequence[Floats | Ints]) -> Floats:
-        """Makes rows of keys: from start times, and from slack mixed in several ways with work over weight."""
+    def first_guesses(self, starts: Sequence[Floats | Ints], model: Ints | None) -> Floats:
+        """Makes rows of keys: from start times, and from slack mixed in several ways with work over weight.
+
+        The start times of a `model` are known to be better than any of these, and replace them.
+        """
         slack, dearness = _standard(self._due - self._tail), _standard(self._dearness)
         guesses = [*starts, *(slack + share * dearness for share in (0, 0.25, 0.5, 1, 2)), -self._tail, dearness]
         rows = FIRST_SPREAD * self._step * np.array([*map(_standard, guesses)])
+        if model is not None:
+            rows = CLOSE_SPREAD * self._step * _standard(model)[None]
         return np.hstack((rows, np.zeros((len(rows), FACTORS))))
 
     def draw(self, count: int) -> Floats:

@@ -32,7 +32,7 @@ def lists_a_second(shop: Shop) -> float:
 
 
 def improve_lists(
-    starts: Sequence[Schedule], objective: Objective, bound: float, budget: Budget, seed: int
+    starts: Sequence[Schedule], objective: Objective, bound: float, budget: Budget, seed: int, model: Ints | None = None
 ) -> Schedule:
     """Evolves priorities for the broad lines, and then shifts single decisions. Small shops gain most from shifting."""
     search, shop = _Search(starts[0], objective, bound, budget, seed), starts[0].shop
@@ -41,7 +41,7 @@ def improve_lists(
     thoroughness = iterations / shop.operations
     shifting_share = float(np.interp(math.log10(thoroughness + 1), [1, 3, 5], [0, 0.2, 0.9]))
     if shop.options * shop.jobs <= MOST_QUEUE_WORK:
-        search.evolve(1 - shifting_share, iterations * (1 - shifting_share) / DISPATCH_COST)
+        search.evolve(1 - shifting_share, iterations * (1 - shifting_share) / DISPATCH_COST, model)
     search.shift(HOT * min(thoroughness / 1e4, 1))
     return search.best
 
@@ -55,10 +55,10 @@ class _Search:
         self._floor, self._prices = floor_with_extras(self._shop), costs_of(objective, self._shop)
         self._decisions = decisions_in_time_order(replace(start, shop=self._shop))
 
-    def evolve(self, share: float, trials: float) -> None:
+    def evolve(self, share: float, trials: float, model: Ints | None) -> None:
         budget, changes = self._budget, KeyChanges(self._shop, self._floor, self._seed, trials)
-        whole, evolution, reported = budget.left(), Evolution(self._floor, self._prices, changes, budget), 0.0
-        evolution.begin_with_best_of(changes.first_guesses([self.best.start]))
+        whole, evolution, reported = budget.left(), Evolution(self._floor, self._prices, changes, budget, trials), 0.0
+        evolution.begin_with_best_of(changes.first_guesses([self.best.start], model))
         while not self._is_done() and (progress := (1 - budget.left() / whole) / share) < 1:
             evolution.breed(progress)
             if progress >= reported:

@@ -54,13 +54,13 @@ def _try_moves(floor: Floor, timeline: Timeline, lists: Lists, count: int) -> in
             _propose(floor, lists)
         walk.moves += 1
         place_all(floor, lists.trial, timeline)
-        cost = total_cost(floor, timeline, lists.costs[0])
+        true_cost, cost = total_cost(floor, timeline, lists.costs[0])
+        if true_cost < walk.lowest:
+            walk.lowest = true_cost
+            _copy(lists.trial, lists.best)
         if cost <= walk.cost - walk.temperature * math.log(uniform(lists.stream) + 1e-300):
             walk.cost = cost
             _copy(lists.trial, lists.current)
-            if cost < walk.lowest:
-                walk.lowest = cost
-                _copy(lists.trial, lists.best)
         else:
             _copy(lists.current, lists.trial)
     return count
