@@ -1,12 +1,7 @@
-import numpy as np
 import pytest
 from shops import random_plant
 
 import offshop
-from offshop.data.dataset import Log
-from offshop.dispatch.random import stream
-from offshop.dispatch.timing import decisions_in_time_order, timed
-from offshop.search.annealing.chain import Chain
 from offshop.search.improving import search_for
 from offshop.shop import Objective, violations
 from offshop.support.budget import spending
@@ -14,25 +9,6 @@ from offshop.support.budget import spending
 
 def random_start(shop, seed):
     return offshop.solve(shop, rule="random", seed=seed).schedule
-
-
-def require_job_order(shop, decisions):
-    """A cycle would leave some operation out of the decisions, or out of its job's order."""
-    Log(shop, decisions[None].astype(np.int32), ("search",))
-
-
-@pytest.mark.parametrize("longest", [1, 400])
-def test_annealing_keeps_the_true_cost_through_thousands_of_kept_and_undone_moves(longest):
-    for seed in range(60):
-        shop = random_plant(seed, jobs=12, steps=7, longest=longest)
-        chain = Chain(shop)
-        chain.prices["tardiness_price"], chain.prices["own_share"] = 1, 0.5
-        walk = chain.walk(decisions_in_time_order(random_start(shop, seed)), 500.0, stream(seed), 2000, lambda: False)
-        for decisions, cost in ((walk.current, "cost"), (walk.best, "lowest")):
-            require_job_order(shop, decisions)
-            assert timed(shop, decisions).tardiness == pytest.approx(
-                walk.course[cost][0] * shop.weight.mean(), abs=1e-4
-            )
 
 
 @pytest.mark.parametrize("objective", ["makespan", "tardiness"])

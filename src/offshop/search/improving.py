@@ -7,14 +7,14 @@ from functools import partial
 from typing import NamedTuple
 
 from offshop.dispatch.timing import decisions_in_time_order, timed
-from offshop.search.annealing.annealer import Annealer
+from offshop.search.annealing import annealer
+from offshop.search.annealing.rolling import window_width
 from offshop.search.priorities.search import improve_lists, lists_a_second
 from offshop.search.tabu import network
 from offshop.search.tabu.population import Breeding, Population
 from offshop.search.tabu.search import TabuSearch
 from offshop.search.targets import search as targets
-from offshop.shop import BASIC_TRAITS, Labels, Objective, Schedule, Shop, Trait
-from offshop.shop.objective import TERMS
+from offshop.shop import Labels, Objective, Schedule, Shop, Trait
 from offshop.support.budget import Budget
 
 # With no limit given, the search gets about a second up to the first size, and about ten from the second on.
@@ -29,7 +29,7 @@ class Search(NamedTuple):
     # From feasible schedules, best first, with a lower bound, a budget and a seed. It never returns a worse one.
     improve: Callable[[Sequence[Schedule], Objective, float, Budget, int], Schedule]
     iterations_a_second: Callable[[Shop], float]  # on two ordinary cores
-    fewest_operations: int = 0
+    suits: Callable[[Shop], bool] = lambda shop: True
 
 
 def _by_tabu(starts: Sequence[Schedule], objective: Objective, bound: float, budget: Budget, seed: int) -> Schedule:
@@ -55,30 +55,43 @@ def _is_makespan(objective: Objective) -> bool:
     return objective.is_only("makespan")
 
 
+def _is_any(_: object) -> bool:
+    return True
+
+
 def _is_tardiness(objective: Objective) -> bool:
     return objective.is_only("tardiness")
 
 
-def _by_annealing(
-    starts: Sequence[Schedule], objective: Objective, bound: float, budget: Budget, seed: int
-) -> Schedule:
-    return Annealer(starts[0], objective.criterion(starts[0].shop), bound, budget, seed).run()
+def _is_long(shop: Shop) -> bool:
+    return annealer.suits(shop) and shop.operations >= max(2 * window_width(shop), 600)
 
 
+def _is_long_and_flexible(shop: Shop) -> bool:
+    return _is_long(shop) and shop.options > shop.operations
+
+
+def _is_large(shop: Shop) -> bool:
+    return shop.operations >= targets.LARGE
+
+
+_ROLLING = Search("rolling", annealer.TRAITS, _is_any, annealer.roll_and_anneal, annealer.moves_a_second, _is_long)
 # The first that supports a shop and an objective is the best for them.
 SEARCHES = (
     Search("tabu", network.TRAITS, _is_makespan, _by_tabu, lambda shop: 6e8 / (shop.options + 100)),
     Search("lists", network.TRAITS | {Trait.OPERATORS}, _is_makespan, _by_tabu_and_lists, lists_a_second),
-    Search("windows", network.TRAITS, _is_tardiness, targets.improve_large, targets.iterations_a_second, targets.LARGE),
+    _ROLLING._replace(suits=_is_long_and_flexible),
+    Search("windows", network.TRAITS, _is_tardiness, targets.improve_large, targets.iterations_a_second, _is_large),
     Search("targets", network.TRAITS, _is_tardiness, targets.improve_small, targets.iterations_a_second),
-    Search("annealing", BASIC_TRAITS, lambda aim: str(aim) in TERMS[:2], _by_annealing, lambda shop: 2e6),
-    Search("lists", frozenset(Trait), lambda aim: True, improve_lists, lists_a_second),
+    _ROLLING,
+    Search("annealing", annealer.TRAITS, _is_any, annealer.anneal, annealer.moves_a_second, annealer.suits),
+    Search("lists", frozenset(Trait), _is_any, improve_lists, lists_a_second),
 )
 
 
 def search_for(shop: Shop, objective: Objective) -> Search:
-    fitting = (search for search in SEARCHES if shop.operations >= search.fewest_operations)
-    return next(search for search in fitting if shop.traits <= search.traits and search.takes(objective))
+    able = (search for search in SEARCHES if shop.traits <= search.traits and search.takes(objective))
+    return next(search for search in able if search.suits(shop))
 
 
 def default_iterations(shop: Shop, objective: Objective) -> int:

@@ -6,7 +6,7 @@ from functools import partial
 
 from offshop.policy.policy import Policy
 from offshop.search.improving import search_for
-from offshop.search.rollouts import roll_out
+from offshop.search.prices.bound import price_bound
 from offshop.shop import Schedule, lower_bound, violations
 from offshop.shop.bounds import tight_makespan_bound
 from offshop.solving.proposing import by_rule, greedy, rules_for, sampled
@@ -14,8 +14,7 @@ from offshop.solving.request import Outcome, Request
 from offshop.support.budget import Budget
 
 SAMPLING_SHARE = 0.04  # of the time, ahead of the tabu search
-ROLLOUT_SHARE = 0.3  # ahead of annealing a large shop, whose broad lines annealing cannot redraw
-LARGE = 2500  # operations
+BOUND_SHARE = 0.1  # of the time, on one thread beside the search
 MOST_SAMPLES = 256
 STARTS = 32
 
@@ -35,7 +34,7 @@ def auto(request: Request, budget: Budget) -> Outcome:
     bound = tight_makespan_bound(shop) if str(objective) == "makespan" else lower_bound(shop, objective)
     ruled, proposed = map(ranked, _dispatch(request, policy, budget))
     if proposed and policy.encoder == "compact" and can_improve(request.initial, *ruled, *proposed):
-        proposed = ranked([*proposed, *_propose_more(request, policy, proposed[0], budget)])
+        proposed = ranked([*proposed, *_propose_more(request, policy, budget)])
     found = {"initial": ranked([request.initial]), "rule": ruled, "policy": proposed}
     stages = {stage: schedules[0] for stage, schedules in found.items() if schedules}
     leader = ranked(stages.values())[0]
@@ -43,7 +42,12 @@ def auto(request: Request, budget: Budget) -> Outcome:
     left_out = ["policy"] * (not proposed) + ["search"] * (budget.over() and objective.value(leader) > bound)
     if can_improve(leader):
         starts = [leader, *(schedule for schedule in proposed if schedule is not leader)]
-        stages["search"] = search_for(shop, objective).improve(starts, objective, bound, budget, request.seed)
+        search = search_for(shop, objective)
+        seconds = budget.left() / (1 if budget.iterations is None else search.iterations_a_second(shop))
+        seconds *= BOUND_SHARE * (objective.value(leader) > bound)
+        better_bound = budget.start(partial(price_bound, leader, objective, seconds, budget.out_of_time))
+        stages["search"] = search.improve(starts, objective, bound, budget, request.seed)
+        bound = max(bound, better_bound())
     values = {stage: objective.value(schedule) for stage, schedule in stages.items()}
     return Outcome(ranked(stages.values())[0], bound, values, tuple(left_out))
 
@@ -64,15 +68,11 @@ def _dispatch(request: Request, policy: Policy, budget: Budget) -> tuple[list[Sc
     return [first, *found], [proposed]
 
 
-def _propose_more(request: Request, policy: Policy, best: Schedule, budget: Budget) -> list[Schedule]:
-    """Varied starts for a population of tabu searches, or one good start for annealing."""
+def _propose_more(request: Request, policy: Policy, budget: Budget) -> list[Schedule]:
+    """Samples varied starts, if the search has a population."""
     shop = request.shop
-    search = search_for(shop, request.objective).name
-    if search in ("lists", "windows"):
+    if search_for(shop, request.objective).name not in ("tabu", "targets"):
         return []
-    if search == "annealing":
-        share = ROLLOUT_SHARE * min(shop.operations / LARGE, 1)
-        return [roll_out(policy, best, request.objective, budget, share, request.seed)]
     if budget.iterations is not None:
         samples = min(STARTS, budget.iterations // shop.operations // 10)
         return sampled(request, policy, samples, STARTS, budget, budget.over)

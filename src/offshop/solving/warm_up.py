@@ -8,6 +8,7 @@ import numpy as np
 from offshop.dispatch.just_in_time import held_back
 from offshop.policy.policy import Policy
 from offshop.search.improving import Search, search_for
+from offshop.search.prices.bound import price_bound
 from offshop.shop import BASIC_TRAITS, Objective, Shop
 from offshop.solving import methods
 from offshop.solving.proposing import greedy
@@ -38,5 +39,6 @@ def _run_on(tiny: Shop, objective: Objective, method: str, search: Search | None
             methods.ga(request, budget)
         if search:
             search.improve([start], objective, 0, budget, 0)
+            price_bound(start, objective, 0.005, budget.out_of_time)
     if just_in_time:
         held_back(start, objective)

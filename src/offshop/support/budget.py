@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from threading import current_thread, main_thread
 from typing import Any, TypeVar
 
@@ -67,6 +68,10 @@ class Budget:
     def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
         futures = [self._pool.submit(work, item) for item in items]
         return [result_of(future) for future in futures]
+
+    def start(self, work: Callable[[], Outcome]) -> Callable[[], Outcome]:
+        """Starts work on one of the threads. The function that it returns waits for the outcome."""
+        return partial(result_of, self._pool.submit(work))
 
     def interrupt(self, *_: object) -> None:
         """A first Ctrl-C stops the budget, so that the work hands back what it has. A second one is raised."""

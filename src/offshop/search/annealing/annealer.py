@@ -1,74 +1,178 @@
-"""Simulated annealing, for tardiness and for shops with setups or calendars."""
+"""Simulated annealing, for any objective and for shops with setups or calendars."""
 
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
+from offshop.dispatch.compiling import Records, records
+from offshop.dispatch.costs import COSTS, costs_of
 from offshop.dispatch.random import stream
 from offshop.dispatch.shop_arrays import floor_of
 from offshop.dispatch.timing import decisions_in_time_order, timed
-from offshop.search.annealing.chain import Chain, Walk
-from offshop.shop import Criterion, Schedule, lower_bound
+from offshop.search.annealing.chain import Chain
+from offshop.search.annealing.effort import MOVES_PER_SECOND, Effort
+from offshop.search.annealing.network import new_network
+from offshop.search.annealing.rolling import Roller
+from offshop.search.prices.pricing import Assumptions, Pricer, slope_of, weighed_sum
+from offshop.shop import Objective, Schedule, Shop, Trait, lower_bound
 from offshop.support.arrays import Ints
 from offshop.support.budget import Budget
 
-ROUNDS = 60  # after each, all chains go on from the best of them
-TIE_BREAKING = 0.03  # the share of the budget that shortens the makespan at equal tardiness
-HOT, COLD = 8.0, 0.08  # temperatures for tardiness, in mean durations
-FOR_MAKESPAN = 0.1  # of those
+TRAITS = frozenset(Trait) - {Trait.TRANSFERS, Trait.OVENS, Trait.OPERATORS, Trait.PINS}
+MOST_SPREAD_OPTIONS = 1_000_000
+ROLLING_SHARE, TIE_SHARE = 0.8, 0.03  # of the budget
+MOST_ROUNDS = 60  # after each, all chains go on from the best of them
+# Temperatures, in typical changes of cost. A schedule that is good already is only warmed.
+HOT, WARM, COLD = 2.0, 0.4, 0.06
+MAKESPAN_HEAT, SETUP_HEAT = 0.15, 0.2  # such a change, in mean operations and in mean setups
+DEADLINE = 1.0  # mean operations before the best makespan, from which on the end of an order is charged
+STRETCHES, CHANGEOVERS = (1.03, 1.05), (0.45, 0.55)  # the lanes' assumptions for prices range over these
+
+
+def suits(shop: Shop) -> bool:
+    """Says whether every twin can have options of its own without their number growing much."""
+    return int(np.bincount(shop.pool)[shop.option_machine].sum()) <= max(shop.options, MOST_SPREAD_OPTIONS)
+
+
+def moves_a_second(shop: Shop) -> float:
+    return 2 * MOVES_PER_SECOND
+
+
+def anneal(starts: Sequence[Schedule], objective: Objective, bound: float, budget: Budget, seed: int) -> Schedule:
+    return Annealer(starts[0], objective, bound, budget, seed).run(rolls=False)
+
+
+def roll_and_anneal(
+    starts: Sequence[Schedule], objective: Objective, bound: float, budget: Budget, seed: int
+) -> Schedule:
+    return Annealer(starts[0], objective, bound, budget, seed).run(rolls=True)
+
+
+class Part(NamedTuple):
+    """One part of `Objective.key`."""
+
+    place: int
+    costs: Records
+    bound: float
 
 
 class Annealer:
-    def __init__(self, start: Schedule, objective: Criterion, bound: float, budget: Budget, seed: int) -> None:
-        self.best, self.objective, self.bound, self.budget, self.seed = start, objective, bound, budget, seed
-        self._total, self._rounds = budget.left(), count()
-        self._chains = [Chain(start.shop) for _ in range(budget.lanes)]
-        self._unit = floor_of(start.shop).unit * floor_of(start.shop).stretch
-        self._makespan_bound = lower_bound(start.shop)
+    """Works on the parts of `Objective.key` in turn, each while the earlier ones weigh far more."""
 
-    def run(self) -> Schedule:
-        if self.objective == "tardiness":
-            self._cool(by_tardiness=True, until=TIE_BREAKING * self._total)
-        self._cool(by_tardiness=False, until=0)
+    def __init__(self, start: Schedule, objective: Objective, bound: float, budget: Budget, seed: int) -> None:
+        self.best, self.objective, self.budget, self.seed = start, objective, budget, seed
+        self._key, self._shop = objective.key(start), start.shop.unpooled()
+        self._parts = list(self._parts_of_key(bound))
+        self._net, self._numbers = new_network(self._shop), count()
+        self._unit = floor_of(self._shop).unit * floor_of(self._shop).stretch
+
+    def run(self, rolls: bool) -> Schedule:
+        """With `rolls`, the first part that can gain begins with a new schedule from rolling windows."""
+        budget, is_first = self.budget, True
+        for index, part in enumerate(self._parts):
+            if self._can_gain(part):
+                earlier, hot = [one.costs for one in self._parts[:index]], HOT if is_first else WARM
+                for_later = 0 if part is self._parts[-1] else TIE_SHARE if is_first else 0.5
+                with budget.keeping(for_later * budget.left()):
+                    if rolls and is_first and slope_of(part.costs, self._shop):
+                        self._roll(_on_top(part.costs, earlier, 10))
+                        hot = WARM
+                    self._cool(part, earlier, hot)
+                is_first = False
         return self.best
 
-    def _cool(self, by_tardiness: bool, until: float) -> None:
-        budget, span = self.budget, self.budget.left() - until
-        decisions = decisions_in_time_order(self.best)
-        while not budget.over() and budget.left() > until and not self._is_done(by_tardiness):
-            heat = COLD * (HOT / COLD) ** ((budget.left() - until) / span)
-            self._set_prices(by_tardiness)
-            walks = self._round(decisions, heat * self._unit * (1 if by_tardiness else FOR_MAKESPAN), span / ROUNDS)
-            decisions = min(walks, key=lambda walk: walk.course["cost"][0]).current
-            found = (timed(self.best.shop, walk.best) for walk in walks)
-            self.best = min(self.best, *found, key=lambda schedule: schedule.cost(self.objective))
-            budget.report(self.best)
+    def _parts_of_key(self, bound: float) -> Iterator[Part]:
+        """Yields the parts that can decide anything."""
+        shop, objective = self._shop, self.objective
+        only = partial(records, COSTS, 1, margin=objective.margin)
+        yield Part(0, costs_of(objective, shop, tie_weight=0), bound)
+        if shop.has_due_dates and not objective.is_only("tardiness"):
+            yield Part(1, only(tardiness=1), 0)
+        if shop.has_due_dates and objective.margin:
+            yield Part(2, only(within_margin=1), 0)
+        if shop.traits & {Trait.CHANGEOVERS, Trait.STEP_SETUPS} and not objective.is_only("setups"):
+            yield Part(3, only(setups=1), 0)
+        if not objective.is_only("makespan"):
+            yield Part(4, only(makespan=1), lower_bound(shop))
 
-    def _is_done(self, by_tardiness: bool) -> bool:
-        if by_tardiness:
-            return self.best.tardiness <= self.bound
-        return self.best.makespan <= (self.bound if self.objective == "makespan" else self._makespan_bound)
+    def _can_gain(self, part: Part) -> bool:
+        return self._key[part.place] > part.bound and not self.budget.over()
 
-    def _set_prices(self, by_tardiness: bool) -> None:
-        """The makespan is pressed down by charging each job that ends near it, which leaves fewer plateaus."""
-        for chain in self._chains:
-            chain.prices["tardiness_price"] = 1 if by_tardiness else 1e6 * (self.objective == "tardiness")
-            chain.prices["overrun_price"] = not by_tardiness
-            chain.prices["deadline"] = self.best.makespan - int(np.ceil(self._unit))
-            chain.prices["own_share"] = 0.7 if by_tardiness else 0.1
+    def _new_chains(self) -> list[Chain]:
+        streams = [stream(self.seed, next(self._numbers)) for _ in range(self.budget.lanes)]
+        return [Chain(self._shop, self._net, self.objective, one) for one in streams]
 
-    def _round(self, decisions: Ints, temperature: float, length: float) -> list[Walk]:
-        budget, number, lanes = self.budget, next(self._rounds), len(self._chains)
-        by_time = budget.iterations is None
-        moves = 2**60 if by_time else int(min(length, budget.left()) / lanes) + 1
-        end = budget.seconds_left() - max(length, 0.005) if by_time else -np.inf
+    def _roll(self, costs: Records) -> None:
+        """Each lane builds a schedule of its own, since their luck differs by more than twice the effort would gain."""
+        budget, plan, chains = self.budget, replace(self.best, shop=self._shop), self._new_chains()
+        efforts = [Effort(budget, ROLLING_SHARE * Effort.seconds_in(budget)) for _ in chains]
 
-        def walk(lane: int) -> Walk:
-            chance = stream(self.seed, number, lane)
-            return self._chains[lane].walk(
-                decisions, temperature, chance, moves, lambda: budget.over() or budget.seconds_left() < end
-            )
+        def roll(lane: int) -> Ints:
+            share = (lane + 0.5) / len(chains)
+            stretch, changeovers = (low + share * (high - low) for low, high in (STRETCHES, CHANGEOVERS))
+            chains[lane].net.goal["costs"] = costs
+            pricer = Pricer(plan, costs, Assumptions(stretch, changeovers), self.seed + lane)
+            return Roller(chains[lane], pricer, efforts[lane]).run()
 
-        walks = budget.map(walk, range(lanes))
-        budget.iterations_done += sum(int(walk.course["moves"][0]) for walk in walks)
-        return walks
+        for decisions in budget.map(roll, range(len(chains))):
+            self._offer(decisions)
+        budget.iterations_done += sum(effort.moves for effort in efforts)
+
+    def _cool(self, part: Part, earlier: list[Records], hot: float) -> None:
+        """Anneals the whole schedule in rounds, with the rest of the budget."""
+        if not self._can_gain(part):
+            return
+        budget, shop, heat, chains = self.budget, self._shop, self._heat(part.costs), self._new_chains()
+        total = max(Effort.seconds_in(budget), 1e-9)
+        length = max(total / MOST_ROUNDS, 0.002, 30 * shop.operations / MOVES_PER_SECOND)
+        order_ends = np.arange(shop.options, len(self._net.options))
+        decisions = np.append(decisions_in_time_order(replace(self.best, shop=shop)), order_ends)
+        while self._can_gain(part):
+            left = max(Effort.seconds_in(budget), 1e-9)
+            seconds = left if left < 1.5 * length else length
+            temperatures = [heat * COLD * (hot / COLD) ** (rest / total) for rest in (left, left - seconds)]
+            # A small shop finds its way back after giving up an earlier part, and may have to on the way to a gain.
+            costs = _on_top(part.costs, earlier, 1e3 ** max(min(shop.operations / 30, 1), 1 - left / total))
+            sooner = math.ceil(DEADLINE * self._unit) if part.costs["makespan"] else 0
+            for goal in (chain.net.goal for chain in chains):
+                goal["costs"], goal["overrun"], goal["deadline"] = costs, costs["makespan"], self.best.makespan - sooner
+            decisions = self._round(chains, decisions, temperatures, seconds)
+        self._offer(decisions)
+
+    def _round(self, chains: list[Chain], decisions: Ints, temperatures: list[float], seconds: float) -> Ints:
+        """Runs every chain from the same decisions, and returns those of the one that ends best."""
+        efforts = {chain: Effort(self.budget, seconds) for chain in chains}
+
+        def walk(chain: Chain) -> None:
+            chain.load(decisions)
+            chain.cool(temperatures[0], temperatures[1], efforts[chain], keeps_best=True)
+
+        self.budget.map(walk, chains)
+        self.budget.iterations_done += sum(effort.moves for effort in efforts.values())
+        key, best = min((chain.best() for chain in chains), key=lambda found: found[0])
+        if key < self._key:
+            self._offer(best)
+        return min(chains, key=lambda chain: chain.cost).decisions()
+
+    def _heat(self, costs: Records) -> float:
+        """Says what a typical small change costs."""
+        shop, terms = self._shop, costs[0]
+        setup = sum(float(times[times > 0].mean()) for times in (shop.setups, shop.option_setup) if times.any())
+        by_time = (slope_of(costs, shop) + MAKESPAN_HEAT * terms["makespan"]) * self._unit
+        return float(by_time + SETUP_HEAT * terms["setups"] * setup) or 1.0
+
+    def _offer(self, decisions: Ints) -> None:
+        plan = timed(self._shop, decisions[decisions < self._shop.options])
+        if (key := self.objective.key(plan)) < self._key:
+            self.best, self._key = replace(plan, shop=self.best.shop), key
+            self.budget.report(self.best)
+
+
+def _on_top(costs: Records, earlier: list[Records], strictness: float) -> Records:
+    """Adds the costs of the earlier parts of the key: the last so many times as heavy, and each before it ten more."""
+    return weighed_sum([(1, costs), *((strictness * 10**back, part) for back, part in enumerate(reversed(earlier)))])

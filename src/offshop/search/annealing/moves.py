@@ -1,130 +1,135 @@
-"""The random moves of the annealer. Moving an operation drags along the steps of its job that are in the way."""
+"""The random moves of the annealer. A moved operation drags along the steps of its order that are in the way."""
 
-from offshop.dispatch.compiling import compiled, inlined, signed
+from offshop.dispatch.compiling import Record, inlined, signed, unsigned
 from offshop.dispatch.random import Stream, below, uniform
-from offshop.dispatch.shop_arrays import Floor
-from offshop.search.annealing.retiming import MOST_MOVED, Trial, job_cost, move, waits_for_machine
-from offshop.search.graph import Graph, Nodes
+from offshop.search.annealing.network import Network
+from offshop.search.annealing.trial import Trial, move
 
-TARGETED = 0.85  # the share of moves that start from an operation whose waiting costs something
-REASSIGNING = 0.25
-FARTHEST = 30  # places that an operation jumps
-
-
-@compiled
-def propose(floor: Floor, graph: Graph, trial: Trial, stream: Stream) -> bool:
-    """Makes a trial's moves. False if they must be undone unseen."""
-    node, targeted = below(stream, len(graph.option)), uniform(stream) < TARGETED
-    if targeted:
-        node = _delayed_node(floor, graph, trial, stream, node)
-    if floor.operations[node].stop - floor.operations[node].first > 1 and uniform(stream) < REASSIGNING:
-        return _reassign(floor, graph, trial, stream, node)
-    reach, earlier = int(FARTHEST ** (uniform(stream) ** 2)), uniform(stream) < 0.5
-    if targeted and not earlier:  # then it is one of those ahead that gives way
-        node = _walk(graph.before, node, 1 + below(stream, reach), len(graph.option))
-    return _resequence(floor, graph, trial, stream, (node, reach, earlier))
+REASSIGNING, REGROUPING = 0.35, 0.3  # shares of the moves, where they apply
+NUDGE = 0.25  # ticks by which a key lies ahead of another, or behind it
+FARTHEST = 8  # places that an operation jumps
+LONGEST_RUN = 24  # operations of one family that move together, and runs that they pass
 
 
 @inlined
-def _reassign(floor: Floor, graph: Graph, trial: Trial, stream: Stream, node: int) -> bool:
-    """To another machine, from which a neighbour may come over in exchange."""
-    operation, home, old_start = (
-        floor.operations[node],
-        floor.options[graph.option[node]].machine,
-        trial.start[node],
-    )
-    option = operation.first + below(stream, operation.stop - operation.first - 1)
-    option += option >= graph.option[node]
-    sooner = int((old_start - graph.end[graph.job_before[node]]) * uniform(stream) ** 6)
-    if not _shift(floor, graph, trial, (option, old_start - sooner, True, False)):
-        return False
-    other = signed(graph.after[node] if uniform(stream) < 0.5 else graph.before[node])
-    if other < len(graph.option) and uniform(stream) < 0.6:
-        for back in range(floor.operations[other].first, floor.operations[other].stop):
-            if floor.options[back].machine == home:
-                return _shift(floor, graph, trial, (back, old_start, True, False))
+def propose(net: Network, trial: Trial, stream: Stream, number: int) -> bool:
+    """Makes a trial's moves, starting from a node. Returns False if they must be undone unseen."""
+    if net.first_option[number + 1] - net.first_option[number] > 1 and uniform(stream) < REASSIGNING:
+        has_moved = _reassign(net, trial, stream, number)
+    elif len(net.setups) and uniform(stream) < REGROUPING:
+        has_moved = _regroup(net, trial, stream, number)
+    else:
+        has_moved = _resequence(net, trial, stream, number)
+    return has_moved and _drag(net, trial, uniform(stream) < 0.6)
+
+
+@inlined
+def _reassign(net: Network, trial: Trial, stream: Stream, number: int) -> bool:
+    """Moves to another machine, from which a neighbour may come over in exchange."""
+    node, first = net.nodes[number], net.first_option[number]
+    option = first + below(stream, net.first_option[number + 1] - first - 1)
+    option += option >= node.option
+    home, behind, key = node.machine, node.before, node.times.key
+    aim = key + (uniform(stream) - 0.5) * (3 * node.run + 1)
+    move(net, trial, option, aim, net.first_ring + net.options[unsigned(option)].machine)
+    other = _next(net, number, uniform(stream) < 0.5)
+    if other < net.first_ring and uniform(stream) < 0.6:
+        for back in range(net.first_option[other], net.first_option[other + 1]):
+            if net.options[unsigned(back)].machine == home:
+                return move(net, trial, back, key, signed(behind))
     return True
 
 
 @inlined
-def _resequence(floor: Floor, graph: Graph, trial: Trial, stream: Stream, jump: tuple[int, int, bool]) -> bool:
-    """Some places along its machine, or on to the next of its family. The last one passed may take its place."""
-    node, reach, earlier = jump
-    links, count, family = (
-        graph.before if earlier else graph.after,
-        len(graph.option),
-        floor.operations[node].family,
-    )
-    other = _walk(links, node, reach, count)
-    if family >= 0 and uniform(stream) < 0.3:
-        for _ in range(FARTHEST):
-            if links[other] >= count or floor.operations[links[other]].family == family:
-                break
-            other = signed(links[other])
-    old_start, roomy = trial.start[node], not earlier or uniform(stream) < 0.7
-    if other == node or not _shift(floor, graph, trial, (graph.option[node], trial.start[other], earlier, roomy)):
+def _resequence(net: Network, trial: Trial, stream: Stream, number: int) -> bool:
+    """Picks another operation of the machine, mostly a near and earlier one. One passes the other, or they swap."""
+    draw, other, looks_back = uniform(stream), number, uniform(stream) < 0.7
+    places = 1 + int(draw + (FARTHEST - 1) * draw**4)
+    for _ in range(places):
+        if _next(net, other, looks_back) < net.first_ring:
+            other = _next(net, other, looks_back)
+    if other == number:
         return False
-    if reach > 1 and uniform(stream) < 0.25:
-        return _shift(floor, graph, trial, (graph.option[other], old_start, not earlier, True))
+    first, last = (other, number) if looks_back else (number, other)
+    early, late = net.nodes[first].times.key - NUDGE, net.nodes[last].times.key + NUDGE
+    draw, swapping = uniform(stream), 0.1 * (places > 1)
+    if draw < 0.5 + swapping:
+        _shift(net, trial, last, early, first)
+    if draw >= 0.5 - swapping:
+        _shift(net, trial, first, late, first)
     return True
 
 
 @inlined
-def _walk(links: Nodes, node: int, steps: int, count: int) -> int:
-    for _ in range(steps):
-        if links[node] < count:
-            node = signed(links[node])
-    return node
-
-
-@inlined
-def _delayed_node(floor: Floor, graph: Graph, trial: Trial, stream: Stream, fallback: int) -> int:
-    """An operation that waits for its machine: one of a costly job's own, or one on the chain that delays it."""
-    for _ in range(8):
-        job = floor.jobs[below(stream, len(floor.jobs))]
-        node = job.stop - 1
-        if job_cost(job, trial.ledger[0], graph.end[node]) > 0:
-            own = uniform(stream) < trial.ledger[0].own_share
-            stopping = 0.4 if own else 0.2 * uniform(stream) ** 2
-            while node < len(graph.option):
-                waits = waits_for_machine(floor, graph, node)
-                if waits:
-                    fallback = node
-                    if uniform(stream) < stopping:
-                        break
-                node = signed(graph.before[node] if waits and not own else graph.job_before[node])
+def _regroup(net: Network, trial: Trial, stream: Stream, number: int) -> bool:
+    """Moves an operation, or all or part of its run, past whole runs of other families: mostly to its own next one."""
+    earlier, draw, family = uniform(stream) < 0.5, uniform(stream), net.nodes[number].family
+    other = _end_of_run(net, number, earlier)
+    front = number if draw < 0.3 else other
+    back = number if draw < 0.5 else _end_of_run(net, number, not earlier)
+    for _ in range(LONGEST_RUN if uniform(stream) < 0.75 else 1 + below(stream, 3)):
+        following = _next(net, other, earlier)
+        if following >= net.first_ring or net.nodes[following].family == family:
             break
-    return fallback
-
-
-@compiled
-def _shift(floor: Floor, graph: Graph, trial: Trial, target: tuple[int, int, bool, bool]) -> bool:
-    """Starts must rise strictly between a moved operation and its job's other steps: that rules out cycles.
-
-    With `roomy`, those steps are also moved where they would only overlap it.
-    """
-    option, start, earlier, roomy = target
-    moved, count, ledger = floor.options[option].operation, len(graph.option), trial.ledger[0]
-    if ledger.moved == MOST_MOVED:
+        other = _end_of_run(net, following, earlier)
+    if net.nodes[other].family == family:
         return False
-    move(floor, graph, trial, option, start, earlier)
-    for backward in (True, False):
-        node, links = moved, graph.job_before if backward else graph.job_after
-        while links[node] < count:
-            step = signed(links[node])
-            room = max(graph.duration[step if backward else node], 1)
-            gap = trial.start[node] - trial.start[step] if backward else trial.start[step] - trial.start[node]
-            if gap >= (room if roomy else 1):
-                break
-            if ledger.moved == MOST_MOVED:
+    key, nudge = net.nodes[other].times.key, -NUDGE if earlier else NUDGE
+    while True:
+        following = _next(net, front, not earlier)
+        _shift(net, trial, front, key + nudge, other)
+        if front == back:
+            return True
+        front, nudge = following, 0.75 * nudge
+
+
+@inlined
+def _next(net: Network, number: int, earlier: bool) -> int:
+    return net.nodes[number].before if earlier else net.nodes[number].after
+
+
+@inlined
+def _end_of_run(net: Network, number: int, earlier: bool) -> int:
+    for _ in range(LONGEST_RUN):
+        other = _next(net, number, earlier)
+        if other >= net.first_ring or net.nodes[other].family != net.nodes[number].family:
+            break
+        number = other
+    return number
+
+
+@inlined
+def _shift(net: Network, trial: Trial, number: int, key: float, near: int) -> bool:
+    return move(net, trial, signed(net.nodes[number].option), key, signed(near))
+
+
+@inlined
+def _drag(net: Network, trial: Trial, roomy: bool) -> bool:
+    """Moves further nodes until keys rise strictly along every arc of a moved one, which rules out circles.
+
+    If `roomy`, nodes that lie in the direction of a move also give way where they would only overlap.
+    """
+    index = 0
+    while index < trial.tally[0].moved:
+        was = trial.moved[unsigned(index)]
+        node, index = net.nodes[was.node], index + 1
+        went = (node.times.key - was.key) * roomy
+        for row in range(node.first_in, node.stop_in):
+            arc = net.arcs[row]
+            if not _make_room(net, trial, node, arc.node, -(net.nodes[arc.node].run + arc.lag + NUDGE), went < 0):
                 return False
-            move(
-                floor,
-                graph,
-                trial,
-                graph.option[step],
-                trial.start[node] + (-room if backward else room),
-                backward,
-            )
-            node = step
+        for row in range(node.first_out, node.stop_out):
+            arc = net.arcs[row]
+            if not _make_room(net, trial, node, arc.node, node.run + arc.lag + NUDGE, went > 0):
+                return False
     return True
+
+
+@inlined
+def _make_room(net: Network, trial: Trial, node: Record, number: int, room: float, needs_all: bool) -> bool:
+    """Moves another node `room` away from a node, unless it is on the right side already and far enough."""
+    other = net.nodes[number]
+    gap = (other.times.key - node.times.key) * (1 if room > 0 else -1)
+    if not other.is_member or (gap > 0 and (not needs_all or gap >= abs(room) - NUDGE)):
+        return True
+    return _shift(net, trial, number, node.times.key + room, other.before)

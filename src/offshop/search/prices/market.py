@@ -1,106 +1,142 @@
-"""Finding prices: orders take turns to choose their cheapest way, and prices rise where machines are overbooked."""
+"""Finding prices: orders take turns to choose their cheapest way, and prices rise where a resource is overbooked."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from offshop.dispatch.compiling import compiled, inlined, kernel, unsigned
+from offshop.dispatch.compiling import Records, compiled, inlined, kernel, unsigned
 from offshop.dispatch.random import Stream, below, uniform
 from offshop.search.prices.relaxation import NONE, Relaxation
+from offshop.search.prices.resources import Resources
 from offshop.search.prices.ways import Ways, at, find_way
 from offshop.support.arrays import Floats, Ints
 
-# Overload is smoothed over these numbers of buckets, and the results are added at these weights. Work moves between
-# nearby buckets at a small difference in price, so a wide overload needs a higher price than a narrow one.
+# Overload is smoothed over these numbers of buckets. Work moves between nearby buckets at a small difference in
+# price, so a wide overload needs a higher price than a narrow one.
 WIDTHS = (1.0, 4.0, 16.0, 64.0)
-WEIGHTS = (0.5, 1.5, 3.0, 3.0)
-MOST_UNDERLOAD = 0.3  # as a share of the base price
+UPDATES = 16  # of the prices in a sweep
+LEARNING = 2.0  # how often the base closes its gap to the price in a sweep
+REACH = 16  # in buckets: how far a tree looks from where it is...
+FAR_SHARE = 0.3  # ...except in this share of its turns
+
+
+class Response(NamedTuple):
+    """How prices answer to overload."""
+
+    weights: tuple[float, float, float, float]  # for each of the `WIDTHS`
+    most_underload: float  # as a share of the base price, so that idle time does not hide the overload next to it
+    first_stiffness: float  # scales the weights, and falls from sweep to sweep
+    last_stiffness: float
+
+
+FIRM = Response((0.5, 1.5, 3.0, 3.0), 0.3, 1.0, 0.1)  # keeps the ways nearly feasible, which makes good targets
+GENTLE = Response((0.1, 0.5, 2.0, 8.0), 2.0, 1.0, 0.01)  # lets the prices settle, which makes a good bound
 
 
 class Market(NamedTuple):
-    """Its tables have a row for each machine, and a column for each bucket."""
+    """Its tables have a column for each bucket."""
 
-    load: Floats  # the working time that is booked
-    base: Floats  # the price where load equals capacity
-    price: Floats  # for a tick of working time, in ticks of lateness at the mean weight
+    capacity: Floats  # by resource
+    uses: Records
+    load: Floats  # by machine: the working time that is booked
+    base: Floats  # by resource: the price where load equals capacity
+    price: Floats  # by resource: for a tick of its time
     overload: Floats  # (buckets,) scratch
     turns: Ints  # the trees, in the order in which they choose
     stream: Stream
+    response: Response
 
 
-class Sweep(NamedTuple):
-    """The settings for one turn of every tree."""
-
-    stiffness: float  # how strongly prices answer to overload
-    reach: int  # in buckets: how far most trees look
-    far_share: float  # the share of trees that look at all buckets
-    updates: int  # of the prices
-    learning: float  # how far the base moves to the price in a sweep
-
-
-def new_market(shop: Relaxation, stream: Stream) -> Market:
-    load, base, price = np.zeros((3, len(shop.worked), len(shop.edges) - 1))
-    return Market(load, base, price, np.zeros(len(shop.edges) - 1), np.arange(len(shop.first_step) - 1), stream)
+def new_market(shop: Relaxation, resources: Resources, response: Response, stream: Stream) -> Market:
+    buckets, turns = len(shop.edges) - 1, np.arange(len(shop.first_step) - 1)
+    base, price = np.zeros((2, *resources.capacity.shape))
+    load = np.zeros((len(shop.worked), buckets))
+    return Market(*resources, load, base, price, np.zeros(buckets), turns, stream, response)
 
 
 @kernel
-def take_turns(shop: Relaxation, ways: Ways, market: Market, sweep: Sweep, first: int, stop: int) -> None:
-    """Runs turns first..stop-1 of a sweep."""
+def take_turns(shop: Relaxation, ways: Ways, market: Market, stiffness: float, first: int, stop: int) -> None:
+    """Runs turns first..stop-1 of a sweep, in which each tree has one."""
     trees = len(market.turns)
-    between_updates = max(trees // sweep.updates, 1)
+    between_updates = max(trees // UPDATES, 1)
     for turn in range(first, stop):
         other = turn + below(market.stream, trees - turn)
         tree, market.turns[other] = market.turns[other], market.turns[turn]
         market.turns[turn] = tree
         steps = shop.first_step[tree], shop.first_step[tree + 1]
-        looks_far = ways.steps[steps[0]].option == NONE or uniform(market.stream) < sweep.far_share
-        _book(shop, ways, market, steps, -1.0)
+        looks_far = ways.steps[steps[1] - 1].option == NONE or uniform(market.stream) < FAR_SHARE
+        _book(shop, ways.steps[steps[0] : steps[1]], market.load, -1.0)
         if turn % between_updates == 0:
-            _update_prices(shop, ways, market, sweep.stiffness, sweep.learning * between_updates / trees)
-        find_way(shop, ways, steps[0], steps[1], len(shop.edges) if looks_far else sweep.reach)
-        _book(shop, ways, market, steps, 1.0)
+            _update_prices(market, stiffness / shop.unit, min(LEARNING * between_updates / trees, 0.5))
+            add_up_prices(shop.worked, market.uses, market.price, ways.paid)
+        find_way(shop, ways, steps[0], steps[1], len(shop.edges) if looks_far else REACH)
+        _book(shop, ways.steps[steps[0] : steps[1]], market.load, 1.0)
+
+
+@kernel
+def withdraw(shop: Relaxation, ways: Records, load: Floats, steps: Ints) -> None:
+    """Takes steps off the market for good."""
+    for step in steps:
+        _book(shop, ways[step : step + 1], load, -1.0)
+        ways[step].option, shop.steps[step].is_placed = NONE, True
 
 
 @compiled
-def _book(shop: Relaxation, ways: Ways, market: Market, steps: tuple[int, int], sign: float) -> None:
-    for way in ways.steps[steps[0] : steps[1]]:
+def _book(shop: Relaxation, ways: Records, load: Floats, sign: float) -> None:
+    for way in ways:
         if way.option != NONE:
             machine = shop.options[way.option].machine
             work, last = at(shop.worked, machine, way.start), at(shop.worked, machine, way.end)
-            for bucket in range(int(way.start), min(int(way.end) + 1, market.load.shape[1])):
+            for bucket in range(int(way.start), min(int(way.end) + 1, load.shape[1])):
                 until = min(shop.worked[machine, bucket + 1], last)
-                market.load[machine, bucket] += sign * (until - work)
+                load[machine, bucket] += sign * (until - work)
                 work = until
 
 
 @inlined
-def _update_prices(shop: Relaxation, ways: Ways, market: Market, stiffness: float, learning: float) -> None:
-    buckets, overload = market.load.shape[1], market.overload
-    for machine in range(len(market.load)):
-        worked, base, price = shop.worked[machine], market.base[machine], market.price[machine]
-        scale = stiffness / shop.unit
-        for bucket in range(buckets):
-            excess = scale * (market.load[machine, bucket] - (worked[bucket + 1] - worked[bucket]))
-            # Idle time cannot push a price below 0, and so must not hide the overload next to it.
-            overload[bucket], price[bucket] = max(excess, -base[bucket] * MOST_UNDERLOAD), base[bucket]
-        _add_smoothed(overload, price, 0, 1)
-        _add_smoothed(overload, price, buckets - 1, -1)
-        paid = 0.0
-        for bucket in range(buckets):
+def _update_prices(market: Market, stiffness: float, learning: float) -> None:
+    overload, uses, index = market.overload, market.uses, 0
+    while index < len(uses):
+        resource = uses[index].resource
+        base, price = market.base[resource], market.price[resource]
+        for bucket in range(len(overload)):
+            overload[bucket], price[bucket] = -market.capacity[resource, bucket], base[bucket]
+        while index < len(uses) and uses[index].resource == resource:
+            share, load = uses[index].share, market.load[uses[index].machine]
+            for bucket in range(len(overload)):
+                overload[bucket] += share * load[bucket]
+            index += 1
+        for bucket in range(len(overload)):
+            overload[bucket] = max(stiffness * overload[bucket], -base[bucket] * market.response.most_underload)
+        _add_smoothed(overload, price, market.response.weights, 1)
+        _add_smoothed(overload, price, market.response.weights, -1)
+        for bucket in range(len(overload)):
             price[bucket] = max(price[bucket], 0.0)
             base[bucket] += learning * (price[bucket] - base[bucket])
-            paid += price[bucket] * (worked[bucket + 1] - worked[bucket])
-            ways.paid[machine, bucket + 1] = paid
 
 
 @inlined
-def _add_smoothed(values: Floats, sums: Floats, first: int, direction: int) -> None:
+def _add_smoothed(values: Floats, sums: Floats, weights: tuple[float, float, float, float], direction: int) -> None:
     """Adds running means of the values, taken in one direction."""
     narrow = medium = wide = widest = 0.0
     for count in range(len(values)):
-        bucket = unsigned(first + direction * count)
+        bucket = unsigned(count if direction > 0 else len(values) - 1 - count)
         narrow += (values[bucket] - narrow) / WIDTHS[0]
         medium += (values[bucket] - medium) / WIDTHS[1]
         wide += (values[bucket] - wide) / WIDTHS[2]
         widest += (values[bucket] - widest) / WIDTHS[3]
-        sums[bucket] += WEIGHTS[0] * narrow + WEIGHTS[1] * medium + WEIGHTS[2] * wide + WEIGHTS[3] * widest
+        sums[bucket] += weights[0] * narrow + weights[1] * medium + weights[2] * wide + weights[3] * widest
+
+
+@kernel
+def add_up_prices(worked: Floats, uses: Records, price: Floats, paid: Floats) -> None:
+    """Works out what all of each machine's working time costs, up to each edge."""
+    for machine in range(len(paid)):
+        for edge in range(paid.shape[1]):
+            paid[machine, edge] = 0.0
+    for use in uses:
+        total = 0.0
+        for bucket in range(price.shape[1]):
+            work = worked[use.machine, bucket + 1] - worked[use.machine, bucket]
+            total += use.share * price[use.resource, bucket] * work
+            paid[use.machine, bucket + 1] += total

@@ -1,0 +1,126 @@
+"""Builds a large shop's schedule from left to right, by annealing one window of time after another.
+
+Prices stand for all that lies beyond a window. An order pays for the cheapest way on from where the window leaves it,
+and a machine pays rent for the work that it still has late in the window. Only the first part of each window is kept,
+and then the prices are corrected for it.
+"""
+
+import numpy as np
+
+from offshop.dispatch.compiling import kernel
+from offshop.dispatch.shop_arrays import floor_of
+from offshop.search.annealing.chain import Chain
+from offshop.search.annealing.effort import MOVES_PER_SECOND, Effort
+from offshop.search.annealing.network import NONE, OUTLOOK_POINTS, Network, working_times
+from offshop.search.prices.pricing import STEPS_PER_SECOND, Pricer, sweep_size
+from offshop.shop import Shop
+from offshop.support.arrays import Floats, Ints
+
+DEPTH = 20  # operations for each machine in a window
+KEPT = 0.35  # the share of a window
+RENT_FROM = 0.7  # likewise
+LEAST_RENT = 1.0  # in typical weights. Prices see no queues, and so take time on most machines to be free
+PRICING, REPRICING = 0.12, 0.12  # shares of the effort
+MOST_SWEEPS, MOST_SWEEPS_A_WINDOW = 150, 4
+NEW_SWEEP = 0.2  # its share in the means
+# Temperatures, in what a mean operation's delay costs a typical order. Runs of one family need more to melt.
+HOT, HOT_WITH_CHANGEOVERS, COLD = 0.6, 1.5, 0.06
+
+
+def window_width(shop: Shop) -> int:
+    return max(int(DEPTH * shop.machines), 100)
+
+
+class Roller:
+    """One thread's way through a shop."""
+
+    def __init__(self, chain: Chain, pricer: Pricer, effort: Effort) -> None:
+        """The chain must have its goal, and no members yet."""
+        self._chain, self._pricer, self._effort, self._shop = chain, pricer, effort, pricer.shop
+        shop, floor, net = pricer.shop, floor_of(pricer.shop), chain.net
+        self._width, self._unit = window_width(shop), floor.unit * floor.stretch
+        self._waiting = np.append(shop.precedence.order, np.arange(shop.operations, net.first_ring))
+        self._on_repricing = 0.0  # of the effort
+        chain.net = net._replace(outlooks=np.zeros((self._width, OUTLOOK_POINTS)))
+
+    def run(self) -> Ints:
+        """Returns the decisions. If the effort runs out, the rest follow their targets."""
+        shop, chain, effort = self._shop, self._chain, self._effort
+        sweeps = int(np.clip(PRICING * effort.left() * STEPS_PER_SECOND / sweep_size(shop), 1, MOST_SWEEPS))
+        self._pricer.settle(sweeps, effort.over)
+        effort.spend(sweeps * sweep_size(shop) * MOVES_PER_SECOND // STEPS_PER_SECOND)
+        heat, hot = self._unit * self._pricer.scale, HOT_WITH_CHANGEOVERS if shop.has_setups else HOT
+        window, kept = np.zeros(0, np.int64), []
+        while len(self._waiting):
+            queue, targets = self._queue()
+            width = len(queue) if effort.over() else min(self._width, len(queue))
+            window = self._refilled(window, queue[:width])
+            chain.load(window)
+            self._set_boundary(queue[:width], targets)
+            chain.load(window)
+            count = int(KEPT * width) if width < len(queue) else width
+            windows_left = 1.2 + (len(queue) - width) / count  # and a little to spare
+            chain.cool(hot * heat, COLD * heat, effort.part(1 / windows_left))
+            window = chain.decisions()
+            kept.append(window[:count])
+            self._keep(window[:count])
+            window = window[count:]
+        return np.concatenate(kept)
+
+    def _queue(self) -> tuple[Ints, Floats]:
+        """Sorts the waiting nodes by their targets, and each after those that it follows."""
+        pricer, targets = self._pricer, np.zeros(len(self._chain.net.nodes))
+        operations = self._waiting[self._waiting < self._shop.operations]
+        targets[operations] = (pricer.start[operations] + pricer.end[operations]) / 2
+        _put_off(self._chain.net, self._waiting, targets)
+        queue = self._waiting[np.argsort(targets[self._waiting], kind="stable")]
+        return queue, targets[queue]
+
+    def _refilled(self, window: Ints, members: Ints) -> Ints:
+        """Keeps the decisions on those nodes that stay members, and adds the others at the end."""
+        net, shop = self._chain.net, self._shop
+        nodes = net.options["node"][window]
+        new = members[~np.isin(members, nodes)]
+        options = net.first_option[new]
+        options[new < shop.operations] = self._pricer.option[new[new < shop.operations]]
+        return np.append(window[np.isin(nodes, members)], options)
+
+    def _set_boundary(self, members: Ints, targets: Floats) -> None:
+        """Prices what lies beyond the members. `targets` are those of the queue, which begins with them."""
+        shop, pricer, net = self._shop, self._pricer, self._chain.net
+        net.nodes["outlook"][members], is_last = NONE, len(members) == len(targets)
+        first = int(net.nodes["times"]["key"][members].min())
+        middle, last = targets[int(RENT_FROM * len(members))], targets[len(members) - is_last]
+        operations = members[members < shop.operations]
+        following = pricer.forest.following[operations]
+        open_ended = operations[(following != NONE) & ~net.nodes["is_member"][following]]
+        span = max(2 * (last - first), 10 * self._unit)
+        net.nodes["outlook"][open_ended] = np.arange(len(open_ended))
+        net.goal["outlook_from"], net.goal["outlook_rate"] = first, (OUTLOOK_POINTS - 1) / span
+        net.outlooks[: len(open_ended)] = pricer.outlooks(open_ended, np.linspace(first, first + span, OUTLOOK_POINTS))
+        rent = pricer.mean_prices(middle, last + 2 * self._unit) + LEAST_RENT * pricer.scale
+        net.machines["rent"][:-1] = 0 if is_last else rent * ~shop.unlimited
+        net.machines["rent_from"][:-1] = working_times(shop, np.full(shop.machines, int(middle)))
+
+    def _keep(self, decisions: Ints) -> None:
+        """Freezes the first part of a window, and corrects the prices as far as their share of the effort allows."""
+        shop, chain, pricer, effort = self._shop, self._chain, self._pricer, self._effort
+        chain.load(decisions)
+        chain.freeze()
+        self._waiting = self._waiting[~chain.net.nodes["is_member"][self._waiting]]
+        operations, ends = shop.option_operation[decisions[decisions < shop.options]], chain.net.nodes["times"]["end"]
+        pricer.place(operations, ends[operations], ends[chain.net.first_ring :][: shop.machines])
+        for _ in range(MOST_SWEEPS_A_WINDOW):
+            if len(self._waiting) and self._on_repricing < REPRICING * effort.spent():
+                self._on_repricing -= effort.spent()
+                pricer.sweep(pricer.market.response.last_stiffness, NEW_SWEEP, effort.over)
+                effort.spend(len(self._waiting) * MOVES_PER_SECOND // STEPS_PER_SECOND)
+                self._on_repricing += effort.spent()
+
+
+@kernel
+def _put_off(net: Network, order: Ints, targets: Floats) -> None:
+    """Raises each node's target to those of the nodes that it follows."""
+    for number in order:
+        for arc in range(net.nodes[number].first_in, net.nodes[number].stop_in):
+            targets[number] = max(targets[number], targets[net.arcs[arc].node])
