@@ -20,7 +20,6 @@ from offshop.shop import Objective, Schedule, Shop, Trait
 from offshop.support.arrays import Ints
 from offshop.support.budget import Budget
 
-PLACEMENTS_A_SECOND = 2e7  # on two ordinary cores. An iteration places every operation once
 MOST_QUEUE_WORK = 2e9  # options times jobs: the quick dispatcher shifts whole queues, and would be slow beyond
 REPORTS = 20  # of the best plan so far, while keys evolve
 ROUNDS = 40  # of shifting, after each of which all threads go on from the best
@@ -28,7 +27,11 @@ HOT, COLD = 1.0, 0.03  # temperatures for shifting, in mean durations
 
 
 def lists_a_second(shop: Shop) -> float:
-    return PLACEMENTS_A_SECOND / (shop.operations + 4)
+    """Estimates how often two ordinary cores place every operation, which counts as one iteration."""
+    stations = np.bincount(shop.pool)[shop.option_machine].sum() / shop.operations
+    crew, queue = shop.skills.sum(axis=0)[shop.option_machine].mean(), shop.jobs / len(np.unique(shop.option_machine))
+    nanoseconds = 70 + 10 * crew + 2 * stations + 0.1 * queue * (shop.options / shop.operations)
+    return 2e9 / (nanoseconds * (shop.operations + 4))
 
 
 def improve_lists(
