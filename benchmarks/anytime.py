@@ -14,7 +14,8 @@ from records import ROOT, Records, finished, publish
 import offshop
 from offshop.benchmarking import load_suites
 from offshop.report.figures import COLOURS, panels, save_figure
-from offshop.search.improving import improve
+from offshop.search.improving import search_for
+from offshop.shop import Objective
 from offshop.shop.bounds import tight_makespan_bound
 from offshop.support.budget import spending, usable_cores
 
@@ -35,7 +36,8 @@ def solved(shop, **options):
 def from_random(shop, seconds):
     with spending(usable_cores(), seconds) as budget:
         starts = [offshop.solve(shop, rule="random", seed=seed).schedule for seed in range(8)]
-        makespan = improve(starts, "makespan", tight_makespan_bound(shop), budget, 0).makespan
+        aim = Objective(makespan=1)
+        makespan = search_for(shop, aim).improve(starts, aim, tight_makespan_bound(shop), budget, 0).makespan
     finished(budget)
     return makespan, seconds
 

@@ -68,8 +68,8 @@ def test_a_plan_with_operators_joins_a_dataset(tmp_path):
 
 
 def test_the_genetic_algorithm_refuses_by_name():
-    with pytest.raises(InputError, match="the genetic algorithm does not handle operators"):
-        offshop.collect(offshop.Shop.from_jobs([[{0: 5}]], skills=[[1]]), source="ga")
+    with pytest.raises(InputError, match="the genetic algorithm does not handle assemblies"):
+        offshop.collect(offshop.Shop.from_jobs([[{0: 5}], [{0: 5}]], arcs=[(0, 1)]), source="ga")
 
 
 def test_a_policy_trains_on_them_and_dan_refuses(data):
@@ -80,3 +80,10 @@ def test_a_policy_trains_on_them_and_dan_refuses(data):
     assert not violations(offshop.solve(data.shops[1], method="policy", policy=policy).schedule)
     with pytest.raises(InputError, match="DAN policy does not handle"):
         offshop.train(data, encoder="dan", objective="makespan", **settings)
+
+
+def test_collected_schedules_reach_their_pins():
+    shop = offshop.Shop.from_jobs([[{0: 5}, {1: 5}], [{0: 9}], [{0: 7}]], pin=[-1, 5, -1, -1])
+    (log,) = offshop.collect(shop, schedules=30).logs
+    assert len(log.decisions) > 1
+    assert not any(violations(timed(shop, decisions)) for decisions in log.decisions)

@@ -10,12 +10,13 @@ from offshop.data.dataset import Dataset, Log
 from offshop.data.generators import generate
 from offshop.data.sources import SOURCES, Request
 from offshop.dispatch.random import stream
-from offshop.dispatch.timing import decisions_in_time_order
+from offshop.dispatch.timing import decisions_in_time_order, timed
 from offshop.formats import feasible_plan, read_for_plan
 from offshop.formats.kinds import DATASET
 from offshop.formats.outputs import require_output
 from offshop.policy.episodes import WINDOW
-from offshop.shop import Criterion, InputError, Shop, criterion_of
+from offshop.search.priorities.pins import keeping_pins, pinned_work
+from offshop.shop import Criterion, InputError, Shop, Trait, criterion_of
 from offshop.support.errors import require_range, unknown_name
 from offshop.support.files import PathLike
 from offshop.support.limits import MAX_DECISIONS, MAX_SEED
@@ -108,10 +109,15 @@ def _schedules(
     """For each shop, the decisions of its distinct schedules and their sources."""
     rows = []
     for index, shop in shops:
+        if Trait.PINS in shop.traits:
+            pinned_work(shop)
         distinct = {decisions.astype(np.int32).tobytes(): "plan" for decisions in given}
         for name, amount in amounts.items():
             request = Request(shop, amount, objective, float(window), stream(seed, index, list(SOURCES).index(name)))
             for decisions in SOURCES[name].make(request):
+                if Trait.PINS in shop.traits:
+                    schedule = keeping_pins(timed(shop, decisions))
+                    decisions = schedule.options()[np.argsort(schedule.rank)]
                 distinct.setdefault(decisions.astype(np.int32).tobytes(), name)
         rows.append((np.frombuffer(b"".join(distinct), np.int32).reshape(len(distinct), -1), tuple(distinct.values())))
     return rows

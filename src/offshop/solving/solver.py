@@ -42,7 +42,8 @@ def solve(
         just_in_time: hold each step back as far as the margin permits.
         time: seconds; reading and loading compiled code come on top. Without it auto counts work instead, about
             1 to 10 seconds of it, and gives the same plan on every run. cpsat gets 10 seconds.
-        iterations: a limit on the search that, unlike time, gives the same plan on every run.
+        iterations: a limit on the search that, unlike time, gives the same plan on every run; for cpsat,
+            with the same threads.
         policy: a Policy, a file or a shipped name. By default a shipped one for the objective: for the method
             policy the offline one, and for auto the one refined in the simulator.
         samples: for the method policy: 1 is greedy, and more gives the best of that many.

@@ -70,7 +70,7 @@ class _Search:
         self._offer(evolution.best)
 
     def shift(self, hot: float) -> None:
-        budget, whole, decisions = self._budget, self._budget.left(), self._decisions
+        budget, whole, decisions = self._budget, max(self._budget.left(), 1e-9), self._decisions
         shifters = [Shifter(self._floor) for _ in range(budget.lanes)]
         unit = (
             self._floor.unit
@@ -79,7 +79,7 @@ class _Search:
         )
 
         def walk(start: Ints, number: int, left: float, lane: int) -> Lists:
-            temperature = unit * hot * (COLD / HOT) ** (1 - left / whole)
+            temperature = unit * hot * (COLD / HOT) ** min(1 - left / whole, 1)
             by_time = budget.iterations is None
             moves = 2**60 if by_time else int(whole / ROUNDS / budget.lanes) + 2
             until = left - whole / ROUNDS if by_time else -math.inf
@@ -89,7 +89,8 @@ class _Search:
             )
 
         for number in itertools.count():
-            if self._is_done():
+            # With counted work it takes one round in any case, which is how its kernel gets loaded ahead of time.
+            if self._is_done() and (number or budget.iterations is None or budget.out_of_time()):
                 break
             walks = budget.map(partial(walk, decisions, number, budget.left()), range(budget.lanes))
             budget.iterations_done += sum(int(one.walk["moves"][0]) for one in walks)
