@@ -18,7 +18,7 @@ from offshop.policy.dan_features import dan_state, most_rows, new_tables, new_wo
 from offshop.policy.episodes import NO_OPENING, policy_state
 from offshop.policy.network import Singles
 from offshop.policy.policy import Policy
-from offshop.policy.recording import tape_episode
+from offshop.policy.recording import record_episode
 from offshop.policy.replay import VISIT, Episode, replay_compact
 from offshop.policy.rollout import new_actor
 from offshop.shop import Criterion, Shop
@@ -98,7 +98,7 @@ def sampled_traces(policy: Policy, shop: Shop, count: int, process: Process, cha
     rows = np.empty((_most_pairs(state, process), actor.matrix.shape[1]), np.float32)
     for _ in range(count):
         episode = new_episode(np.zeros(shop.operations), process)
-        visits = episode.visits[: tape_episode(floor, state, actor, chance, episode, rows) + 1]
+        visits = episode.visits[: record_episode(floor, state, actor, chance, episode, rows) + 1]
         pairs = rows[: visits["rows"].sum()].take(COLUMNS[process.objective], axis=1)
         traces.append(Trace((pairs,), visits, _reward_unit(floor, process)))
     return traces

@@ -1,1 +1,1 @@
-"""The compiled simulator: state, step, candidates, features, rules and the policy's rollout."""
+"""The compiled simulator, which builds a schedule one decision at a time, with its rules and features."""

@@ -1,11 +1,11 @@
-"""The pairs among which a step chooses."""
+"""The candidates: those pairs of an operation and a machine among which the next decision chooses."""
 
 from offshop.dispatch.compiling import compiled, inlined, unless_extras
 from offshop.dispatch.queues import fill_pair, summarise, time_pair
 from offshop.dispatch.shop_arrays import NEVER, Floor
 from offshop.dispatch.state import State
 
-NON_DELAY = 0.0  # as a window
+NON_DELAY = 0.0  # the window that lets no machine wait while it has work
 
 
 @compiled
@@ -18,7 +18,10 @@ def find_candidates(floor: Floor, state: State, window: float) -> int:
 
 
 def _retime_first_machines(floor: Floor, state: State) -> None:
-    """Operators and loads let a step delay other machines, so those that seem first are timed again until one is."""
+    """Times again the machines that seem to begin first, until one still does.
+
+    Operators and loads let a step on one machine delay the others.
+    """
     changes, is_stale = state.details.draft[0].changes, True
     while is_stale:
         now, is_stale = NEVER, False
@@ -36,12 +39,12 @@ def _retime_first_machines(floor: Floor, state: State) -> None:
 
 @unless_extras(_retime_first_machines)
 def _bring_up_to_date(floor: Floor, state: State) -> None:
-    """In a basic shop, a step has already timed all the pairs that it changes."""
+    """Does nothing, since in a basic shop a step has already timed all the pairs that it changes."""
 
 
 @inlined
 def _non_delay(state: State) -> int:
-    """Every pair that begins at the earliest time."""
+    """Takes as candidates all pairs that begin at the earliest time, and counts them."""
     now, count = NEVER, 0
     for machine in state.machines:
         now = min(now, machine.first_begin)
@@ -56,7 +59,7 @@ def _non_delay(state: State) -> int:
 
 @inlined
 def _waiting(floor: Floor, state: State, window: float) -> int:
-    """On the machine that can begin first, take the pair that ends first.
+    """Takes as candidates the rivals of the pair that ends first on the machine that can begin first.
 
     Candidates share its machine or its job, and begin within the window's share of the time until that end.
     """
@@ -90,7 +93,7 @@ def _waiting(floor: Floor, state: State, window: float) -> int:
 
 @inlined
 def include(floor: Floor, state: State, option: int) -> int:
-    """The place of a feasible option among the candidates, to which it is added if need be."""
+    """Returns the place of a feasible option among the candidates, and adds it to them if need be."""
     count = state.totals[0].candidates
     for index in range(count):
         if state.candidates[index].option == option:

@@ -49,7 +49,7 @@ def kernel(function: Function) -> Function:
 
 @cache
 def source_digest(folder: Path) -> str:
-    """Sums up every file with compiled code in a folder and its subfolders."""
+    """Computes a checksum of every file with compiled code in a folder and its subfolders."""
     sources = (path.read_bytes() for path in sorted(folder.rglob("*.py")))
     return f"{zlib.crc32(b''.join(source for source in sources if b'dispatch.compiling' in source)):08x}"
 
@@ -65,7 +65,7 @@ def inlined(function: Function) -> Function:
 
 
 def _helper(function: Function, forceinline: bool) -> Function:
-    """To kernels the function then stands for its compiled form, while Python still calls it as it is."""
+    """Registers a function's compiled form for kernels. Python still calls the function as it is."""
     dispatcher = njit(forceinline=forceinline, **_HELPER_OPTIONS)(function)
     _helpers.append(dispatcher)  # the type holds it only weakly
     infer_global(function, types.Dispatcher(dispatcher))
@@ -73,7 +73,7 @@ def _helper(function: Function, forceinline: bool) -> Function:
 
 
 def unless_extras(with_extras: Function) -> Callable[[Function], Function]:
-    """Like `inlined`, for a function of a floor that has a second form for floors with extras.
+    """Inlines a function of a floor, and puts `with_extras` in its place for floors with extras.
 
     The choice is made when compiling, so a basic shop pays nothing for the constraints that it lacks.
     """
@@ -92,10 +92,12 @@ def unless_extras(with_extras: Function) -> Callable[[Function], Function]:
 
 
 def layout(**fields: Any) -> np.dtype:
+    """Declares the fields of a record."""
     return np.dtype(list(fields.items()), align=True)
 
 
 def records(dtype: np.dtype, count: int, **columns: Any) -> Records:
+    """Makes a table of records from these columns. All other fields are 0."""
     table = np.zeros(count, dtype)
     for name, values in columns.items():
         table[name] = values

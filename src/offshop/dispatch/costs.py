@@ -7,7 +7,10 @@ COSTS = layout(tardiness=float, late=float, flow=float, margin=int, within_margi
 
 
 def costs_of(objective: Objective, shop: Shop, tie_weight: float = 1e-4) -> Records:
-    """Each tie-break of `Objective.key` that can decide anything weighs `tie_weight` times the one before it."""
+    """Turns an objective and its tie-breaks into the weights that kernels add up.
+
+    Each tie-break of `Objective.key` that can decide anything weighs `tie_weight` times the one before it.
+    """
     weight = min(objective.terms.values())
 
     def next_tie(applies: bool) -> float:

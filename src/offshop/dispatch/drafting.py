@@ -109,6 +109,7 @@ def draft_run(floor: Floor, details: Details, run: Record, free: int, ready: int
 
 @inlined
 def keep_draft(floor: Floor, placed: Records, details: Details, ready: int) -> None:
+    """Makes the draft part of the schedule, and books its station and operators."""
     draft = details.draft[0]
     operation = floor.options[draft.option].operation
     step, state, row = floor.extras.steps[operation], details.steps[operation], placed[operation]
@@ -132,6 +133,7 @@ def keep_draft(floor: Floor, placed: Records, details: Details, ready: int) -> N
 
 @inlined
 def _occupy(floor: Floor, placed: Records, details: Details, operation: int) -> None:
+    """Enters the drafted operation on its station, as a turn of its own or in the last load."""
     draft = details.draft[0]
     station, facts = details.stations[draft.station], floor.extras.stations[draft.station]
     if draft.joins_load:
@@ -203,6 +205,7 @@ def _find_first_free(floor: Floor, details: Details, machine: int) -> None:
 
 @inlined
 def _fits_before(floor: Floor, draft: Record, family: int, pin: Record) -> bool:
+    """Tells whether the draft leaves a pinned operation the time for its setup."""
     changeover = setup_time(floor, pin.station, family, floor.operations[pin.operation].family)
     return (
         draft.start < pin.end and changeover <= pin.longest_changeover and draft.end <= _setup_start(floor, family, pin)
@@ -235,10 +238,11 @@ def _held_back(floor: Floor, placed: Records, details: Details, option: int, rea
 
 @inlined
 def _is_piecewise(floor: Floor, option: int) -> bool:
-    """An oven takes and gives a whole order at once."""
+    """Tells whether pieces pass through an option one by one. An oven takes and gives a whole order at once."""
     return floor.extras.runs[option].length > 0 and not floor.extras.stations[floor.options[option].machine].batch_size
 
 
 @inlined
 def _share(run: Record, share: float) -> int:
+    """Computes how long a share of the pieces takes, without the run's fixed time."""
     return math.ceil((run.length - run.fixed) * share * ROUNDING)

@@ -11,6 +11,9 @@ from offshop.shop import Shop
 from offshop.support.pacer import Pacer
 
 GiveUp = Callable[[], bool]
+# The size of the first call, before a step has been timed. More saves calls, and less notices a time limit sooner.
+FIRST_CALL_COMPARISONS, FEWEST_FIRST_STEPS = 2**18, 16
+LARGE_SHOP = 4096  # operations, from which the first call takes the fewest steps
 
 
 class Dispatcher:
@@ -19,14 +22,15 @@ class Dispatcher:
     def __init__(self, shop: Shop, state: State, take_steps: Callable[[Stream, int, int], None]) -> None:
         self.shop, self.state, self._take_steps = shop, state, take_steps
         # At worst, a step weighs every pair of a front against every other.
-        self._pacer = Pacer(max(2**18 // state.front.shape[1] ** 2, 16) if shop.operations < 4096 else 16)
+        steps = max(FIRST_CALL_COMPARISONS // state.front.shape[1] ** 2, FEWEST_FIRST_STEPS)
+        self._pacer = Pacer(steps if shop.operations < LARGE_SHOP else FEWEST_FIRST_STEPS)
 
     def run(self, stream: Stream) -> Records:
-        """The placed operations, valid until the next run."""
+        """Runs an episode and returns its placed operations, which are valid until the next run."""
         return self.attempt(stream, lambda: False)
 
     def attempt(self, stream: Stream, give_up: GiveUp) -> Records | None:
-        """Like `run`, but None if it gave up on the way."""
+        """Runs an episode as `run` does, but returns None if it gave up on the way."""
         taken = 0
 
         def take(steps: int) -> int:

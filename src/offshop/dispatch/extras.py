@@ -11,9 +11,9 @@ from offshop.shop.open_time import FAR, OpenTime
 from offshop.support.arrays import Ints, offsets
 from offshop.support.limits import MAX_STINTS
 
-NONE = -1  # as a row of any table
+NONE = -1  # stands for no row, in any table
 
-RANGE = layout(first=int, stop=int)  # of `lists`
+RANGE = layout(first=int, stop=int)  # a slice of `Extras.lists`
 STEP = layout(
     order=int,
     release=int,
@@ -128,7 +128,7 @@ def _least_needed_first(shop: Shop) -> Ints:
 
 
 def _most_stints(shop: Shop, calendars: set[OpenTime]) -> int:
-    """Allows generously for each operation and each shift that work runs across. Unused rows take no memory."""
+    """Sizes the table of stints, generously, by the operations and the shifts. Unused rows take no memory."""
     if not shop.operators:
         return 0
     work = np.maximum.reduceat(shop.option_setup + shop.option_attended, shop.first_option[:-1]).sum()

@@ -36,7 +36,7 @@ class _WithoutMachineCode:
         self._codegen = codegen
 
     def set_env(self, name: str, environment: Any) -> None:
-        """There is no code in memory that could refer to Python objects."""
+        """Does nothing, since there is no code in memory that could refer to Python objects."""
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._codegen, name)

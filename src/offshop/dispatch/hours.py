@@ -118,7 +118,7 @@ def before_work(hours: Hours, calendar: int, time: int, work: int) -> int:
 
 @compiled
 def place_in_hours(hours: Hours, calendar: int, request: tuple[int, int, int, int]) -> tuple[int, int, int]:
-    """Does for a machine that closes at times what `place` does."""
+    """Finds the earliest (setup start, start, end) on a machine with a calendar, for (free, ready, setup, run)."""
     free, ready, setup, run = request
     begin = max(free, ready - setup)
     opens, closes, before = _span_at(hours, calendar, begin)

@@ -64,7 +64,7 @@ def held_back(schedule: Schedule, objective: Objective) -> Schedule:
 
 
 def _timeline_of(floor: Floor, schedule: Schedule, stints: Ints) -> Timeline:
-    """Holds a finished schedule's times, with its stints in their operators' lists."""
+    """Builds a timeline of a finished schedule, with its stints in their operators' lists."""
     timeline, extras, ends = new_timeline(floor), floor.extras, 2 * schedule.shop.operators
     for name in ("setup_start", "start", "end", "rank"):
         timeline.placed[name] = getattr(schedule, name)
@@ -86,7 +86,10 @@ def _timeline_of(floor: Floor, schedule: Schedule, stints: Ints) -> Timeline:
 
 @kernel
 def _hold_back(floor: Floor, timeline: Timeline, turns: Records, last_first: Ints, limit: Ints) -> None:
-    """`limit` holds the time by which each turn must end, and tightens as what follows it is settled."""
+    """Delays each turn, the last one first, as far as its limit allows.
+
+    `limit` holds the time by which each turn must end, and tightens as what follows it is settled.
+    """
     for operation in last_first:
         turn, step, row = turns[operation], floor.extras.steps[operation], timeline.placed[operation]
         for link in range(step.after.first, step.after.stop):

@@ -97,9 +97,8 @@ class _Reserver:
                     times = (begin, start, draft["end"], details.steps["passed"][operation], setup)
                     return operation, option, station, *times, changeover if shop.staffed[station] else NEVER, NONE
         causes = [self._cause(operation, *choice) for choice in choices[:MOST_CAUSES]]
-        raise pin_error(
-            shop, operation, "; ".join(dict.fromkeys(causes)) + "; and so on" * (len(choices) > MOST_CAUSES)
-        )
+        more = "; and so on" if len(choices) > MOST_CAUSES else ""
+        raise pin_error(shop, operation, "; ".join(dict.fromkeys(causes)) + more)
 
     def _choices(self, operation: int) -> list[tuple[int, int]]:
         """Lists options and stations: the fastest first, but last those that another pin is about to need."""
@@ -133,6 +132,7 @@ class _Reserver:
         return needed, int(into.max()) if self._for_any_changeover and shop.staffed[station] else needed
 
     def _cause(self, operation: int, option: int, station: int) -> str:
+        """Says why a pin cannot hold on this station."""
         shop, start = self._shop, self._shop.pin[operation]
         hours, machine, free = (
             shop.machine_time(station),

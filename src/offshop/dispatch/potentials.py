@@ -1,4 +1,4 @@
-"""Potentials. A reward is minus the growth of one, and each ends at the objective's value."""
+"""Potentials: estimates of the objective's value, exact once all is placed. A reward is minus the growth of one."""
 
 from offshop.dispatch.compiling import compiled, inlined
 from offshop.dispatch.shop_arrays import NEVER, Floor
@@ -10,7 +10,7 @@ SHOP_BOUND, JOB_BOUND, PARTIAL_MAKESPAN, TARDINESS = range(4)
 
 @inlined
 def earliest_start(floor: Floor, state: State, job: int) -> int:
-    """Of an unfinished job's next operation."""
+    """Finds the earliest start of an unfinished job's next operation."""
     operation, free = floor.operations[state.jobs[job].next], NEVER
     for option in floor.options[operation.first : operation.stop]:
         free = min(free, state.machines[option.machine].free)
@@ -27,7 +27,7 @@ def earliest_completion(floor: Floor, state: State, job: int) -> int:
 
 @compiled
 def potential(floor: Floor, state: State, kind: int) -> float:
-    """In ticks. Tardiness uses weights scaled to a mean of 1."""
+    """Computes the state's potential of this kind, in ticks. Tardiness uses weights scaled to a mean of 1."""
     totals, value = state.totals[0], 0.0
     if kind == JOB_BOUND:
         return float(totals.job_bound)

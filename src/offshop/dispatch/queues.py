@@ -8,7 +8,7 @@ from offshop.dispatch.shop_arrays import NEVER, Floor
 from offshop.dispatch.state import State
 from offshop.dispatch.timeline import try_option
 
-WAITING, ARRIVING = 0, 1
+WAITING, ARRIVING = 0, 1  # the heaps: pairs that are ready when the machine is free, and those that come later
 
 
 @inlined
@@ -30,6 +30,7 @@ def fill_pair(floor: Floor, state: State, pair: Record, option: int) -> None:
 
 @compiled
 def enqueue(floor: Floor, state: State, option: int) -> None:
+    """Puts an option in its machine's front. If that is full, the worst pair is parked in a heap."""
     index = floor.options[option].machine
     machine, front = state.machines[index], state.front[index]
     slot = machine.size
@@ -76,6 +77,7 @@ def dequeue(floor: Floor, state: State, option: int) -> None:
 
 @inlined
 def summarise(state: State, index: int) -> None:
+    """Notes the earliest begin, the earliest end and the most work in a machine's front."""
     machine = state.machines[index]
     begin, end, work = NEVER, NEVER, 0
     for pair in state.front[index, : machine.size]:

@@ -18,6 +18,10 @@ from offshop.support.arrays import Floats, Ints
 
 MACHINE_RULES = ("shortest", "longest", "earliest-free", "latest-free")
 SHORTEST, LONGEST, EARLIEST_FREE, LATEST_FREE = range(4)
+# A fixed priority always finds its choice in a short front. Other rules must see most of the queue, as far as the time
+# allows: their front is narrowed until it makes about MOST_SCANNED_PAIRS with the shop's options.
+SHORT_FRONT, NARROWEST_FULL_FRONT, WIDEST_FULL_FRONT = 8, 32, 1024
+MOST_SCANNED_PAIRS = 10**7
 
 
 class Choice(NamedTuple):
@@ -69,13 +73,14 @@ PRIORITIES: dict[str, Callable[[Shop], Floats | Ints]] = {
 
 
 def rule_state(shop: Shop, floor: Floor, name: str) -> State:
-    # A fixed priority always finds its choice in a short front. The others must see most of the queue.
-    width = 8 if name not in ("atc", "random") else max(32, min(1024, 10**7 // shop.options))
+    width = SHORT_FRONT
+    if name in ("atc", "random"):
+        width = max(NARROWEST_FULL_FRONT, min(WIDEST_FULL_FRONT, MOST_SCANNED_PAIRS // shop.options))
     return new_state(floor, width, PRIORITIES[name](shop), ageing=float(name in ("fifo", "random")))
 
 
 def rule_choice(shop: Shop, name: str, slack: float = 2.0, setup: float = 1.0, lead: float = 2.0) -> Choice:
-    """`slack` and `setup` are the look-ahead factors of apparent tardiness cost."""
+    """Sets up a named rule. `slack` and `setup` are the look-ahead factors of apparent tardiness cost."""
     if name != "atc":
         return Choice(noise=float(name == "random"))
     mean_setup = float(shop.setups[shop.setups > 0].mean()) if shop.has_setups else 1.0
@@ -109,7 +114,10 @@ def _rank(floor: Floor, state: State, choice: Choice, pair: Record) -> tuple[flo
 
 @inlined
 def _apparent_cost(floor: Floor, state: State, choice: Choice, pair: Record) -> float:
-    """The logarithm of the index of Lee, Bhaskaran and Pinedo, with later work as Vepsalainen and Morton count it."""
+    """Computes the logarithm of a pair's apparent tardiness cost.
+
+    It is the index of Lee, Bhaskaran and Pinedo, with later work as Vepsalainen and Morton count it.
+    """
     option, job = floor.options[pair.option], floor.jobs[pair.job]
     operation = floor.operations[option.operation]
     slack = (job.due - pair.begin) / floor.stretch - option.duration - choice.lead * operation.tail

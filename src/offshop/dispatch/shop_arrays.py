@@ -14,6 +14,8 @@ from offshop.shop.usability import require_usable
 from offshop.support.arrays import Floats, Ints, owners
 
 NEVER = 2**62
+# In sharing an operation among its machines, a higher power favours the fastest, and more rounds even out the loads.
+SPEED_POWER, BALANCING_ROUNDS = 6, 6
 
 # To the simulator a job is a chain of operations, so an order with parallel steps is several jobs.
 JOB = layout(
@@ -170,6 +172,7 @@ def capacity_of(shop: Shop) -> Floats:
 
 
 def _stretch(shop: Shop, duration: Ints, counts: Ints) -> float:
+    """Computes by what factor closed time lengthens the average piece of work."""
     if not shop.traits & {Trait.CALENDARS, Trait.OPERATORS}:
         return 1.0
     week = shop.clock.week
@@ -192,9 +195,9 @@ def _urgency(shop: Shop, first: Ints, tail: Ints, arc_lengths: Ints) -> tuple[In
 def _shares(shop: Shop) -> Floats:
     """Splits each operation among its machines, favouring those that are fast and in little demand."""
     duration = shop.option_duration + 1e-3
-    liking = ((shop.shortest[shop.option_operation] + 1e-3) / duration) ** 6
+    liking = ((shop.shortest[shop.option_operation] + 1e-3) / duration) ** SPEED_POWER
     appeal = np.ones(shop.machines)
-    for _ in range(6):
+    for _ in range(BALANCING_ROUNDS):
         share = liking * appeal[shop.option_machine]
         share /= np.add.reduceat(share, shop.first_option[:-1])[shop.option_operation]
         load = np.bincount(shop.option_machine, share * duration, shop.machines)

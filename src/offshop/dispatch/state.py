@@ -10,7 +10,7 @@ from offshop.dispatch.shop_arrays import Floor
 from offshop.dispatch.timeline import PLACED
 from offshop.support.arrays import Floats, Ints
 
-WIDEST_WITH_EXTRAS = 32
+WIDEST_WITH_EXTRAS = 32  # pairs in a front. More gives a wider choice, and makes each step slower
 
 JOB_STATE = layout(
     next=int,  # its first unscheduled operation
@@ -74,10 +74,11 @@ class State(NamedTuple):
 
 
 def new_state(floor: Floor, width: int, priority: Floats | Ints | None = None, ageing: float = 0.0) -> State:
-    """Memory for a state, which `reset` then fills. By default, jobs with more work to follow go in front."""
+    """Allocates a state, which `reset` then fills. By default, jobs with more work to follow go in front."""
     machines, options = len(floor.machines), len(floor.options)
     if floor.extras is not None:  # a pair is dearer to time, and an oven must see the steps that could share a load
-        width = min(max(width, WIDEST_WITH_EXTRAS * floor.extras.stations["batch_size"].any()), WIDEST_WITH_EXTRAS)
+        has_ovens = floor.extras.stations["batch_size"].any()
+        width = WIDEST_WITH_EXTRAS if has_ovens else min(width, WIDEST_WITH_EXTRAS)
     width = min(width, len(floor.jobs))
     if priority is None:
         priority = floor.operations["tail"][floor.options["operation"]]

@@ -10,6 +10,7 @@ from offshop.dispatch.timeline import clear, ready_time, take_option
 
 @compiled
 def reset(floor: Floor, state: State) -> None:
+    """Starts an episode, with nothing placed and each job's first operation queued if it waits for no other."""
     totals = state.totals[0]
     totals.placed = totals.work_left = totals.job_bound = totals.candidates = 0
     totals.jobs_left, totals.options_left = len(floor.jobs), len(floor.options)
@@ -66,7 +67,7 @@ def _is_free_to_start(floor: Floor, state: State, operation: int) -> bool:
 
 
 def _offer_successors(floor: Floor, state: State, operation: int) -> None:
-    """Goes through the operation's whole load, which it may have lengthened."""
+    """Queues what follows each operation of this one's load, since the step may have lengthened the load."""
     while operation != NONE:
         job, after = state.jobs[floor.operations[operation].job], floor.extras.steps[operation].after
         if job.next == operation + 1 and job.offered == operation:
@@ -122,6 +123,7 @@ def _summarise_machines_of(floor: Floor, state: State, operation: int) -> None:
 
 @inlined
 def _count_load(floor: Floor, state: State, index: int, sign: int) -> None:
+    """Adds an operation's work to its machines' loads or, with a sign of -1, takes it off."""
     operation = floor.operations[index]
     state.totals[0].work_left += sign * operation.shortest
     if sign < 0:
@@ -136,6 +138,7 @@ def _count_load(floor: Floor, state: State, index: int, sign: int) -> None:
 
 @inlined
 def _count_near(floor: Floor, state: State, job: int, sign: float) -> None:
+    """Adds a job's next three operations to their machines' near loads or, with a sign of -1, takes them off."""
     first = state.jobs[job].next
     for ahead in range(min(3, floor.jobs[job].stop - first)):
         operation = floor.operations[first + ahead]

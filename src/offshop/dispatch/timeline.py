@@ -59,7 +59,7 @@ def ready_time(floor: Floor, timeline: AnyTimeline, operation: int) -> int:
 
 @compiled
 def _draft(floor: Floor, placed: Records, details: Details, option: int, ready: int) -> None:
-    """Holds one copy of this long code for the many places that try an option."""
+    """Calls `draft_option`, so that the many places that try an option share one copy of its long code."""
     draft_option(floor, placed, details, option, ready)
 
 

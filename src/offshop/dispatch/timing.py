@@ -16,6 +16,7 @@ def time_decisions(floor: Floor, decisions: Ints, timeline: Timeline) -> None:
 
 @inlined
 def place_all(floor: Floor, decisions: Ints, timeline: Timeline) -> None:
+    """Clears the timeline, and places the decisions in their order."""
     clear(floor, timeline)
     for rank in range(len(decisions)):
         operation = floor.options[decisions[rank]].operation
@@ -54,6 +55,7 @@ def schedule_of(shop: Shop, placed: Records) -> Schedule:
 
 
 def decisions_of(placed: Records) -> Ints:
+    """Lists the options of the placed operations, in the order in which they were placed."""
     decisions = np.empty(len(placed), np.int64)
     decisions[placed["rank"]] = placed["option"]
     return decisions

@@ -38,7 +38,7 @@ class Tables(NamedTuple):
     links: Singles  # a machines x machines matrix, flattened: which share an unscheduled operation
 
 
-class Workspace(NamedTuple):
+class DanWorkspace(NamedTuple):
     operations: Records
     machines: Records
     jobs: Records
@@ -46,15 +46,15 @@ class Workspace(NamedTuple):
     longest: float
 
 
-_spaces: WeakKeyDictionary[Shop, Workspace] = WeakKeyDictionary()
+_spaces: WeakKeyDictionary[Shop, DanWorkspace] = WeakKeyDictionary()
 
 
 def dan_state(shop: Shop) -> State:
-    """With whole queues in view, as the published candidates require."""
+    """Allocates a state with whole queues in view, as the published candidates require."""
     return new_state(floor_of(shop), shop.jobs)
 
 
-def new_workspace(shop: Shop) -> Workspace:
+def new_workspace(shop: Shop) -> DanWorkspace:
     require_support(shop.traits, BASIC_TRAITS, "a DAN policy")
     if shop in _spaces:
         fixed = _spaces[shop]
@@ -81,12 +81,12 @@ def new_workspace(shop: Shop) -> Workspace:
     )
     np.maximum.at(machines["longest"], shop.option_machine, duration)
     raw = np.empty((max(shop.operations, shop.machines), OPERATION_FEATURES + 1))
-    _spaces[shop] = Workspace(operations, machines, records(_JOB, shop.jobs), raw, longest)
+    _spaces[shop] = DanWorkspace(operations, machines, records(_JOB, shop.jobs), raw, longest)
     return new_workspace(shop)
 
 
 def most_rows(shop: Shop) -> Ints:
-    """Of one state, in each table."""
+    """Counts the most rows that one state can have in each table."""
     return np.array(
         (min(shop.options, shop.jobs * shop.machines) + 1, shop.operations, shop.machines, shop.machines**2)
     )
@@ -97,7 +97,7 @@ def new_tables(rows: Ints) -> Tables:
 
 
 @kernel
-def replay_dan(floor: Floor, state: State, episode: Episode, space: Workspace, tables: Tables, used: Ints) -> int:
+def replay_dan(floor: Floor, state: State, episode: Episode, space: DanWorkspace, tables: Tables, used: Ints) -> int:
     """Writes the rows of each state with a choice, and counts those states."""
     reset(floor, state)
     visit = signed(0)
@@ -110,7 +110,7 @@ def replay_dan(floor: Floor, state: State, episode: Episode, space: Workspace, t
 
 @kernel
 def advance_dan(
-    floor: Floor, state: State, move: tuple[int, float, int], space: Workspace, tables: Tables, counts: Ints
+    floor: Floor, state: State, move: tuple[int, float, int], space: DanWorkspace, tables: Tables, counts: Ints
 ) -> bool:
     """Takes a candidate (or starts, if it is -1), then describes the next state with at least `fewest` candidates.
 
@@ -131,7 +131,7 @@ def advance_dan(
 
 
 @compiled
-def _describe(floor: Floor, state: State, space: Workspace, tables: Tables, used: Ints, added: Ints) -> None:
+def _describe(floor: Floor, state: State, space: DanWorkspace, tables: Tables, used: Ints, added: Ints) -> None:
     now = NEVER
     for pair in state.candidates[: state.totals[0].candidates]:
         now = min(now, pair.begin)
@@ -145,7 +145,7 @@ def _describe(floor: Floor, state: State, space: Workspace, tables: Tables, used
 
 
 @inlined
-def _survey(floor: Floor, state: State, space: Workspace, links: Singles) -> None:
+def _survey(floor: Floor, state: State, space: DanWorkspace, links: Singles) -> None:
     count = len(floor.machines)
     for cell in range(len(links)):
         links[cell, 0] = cell % (count + 1) == 0
@@ -170,7 +170,7 @@ def _survey(floor: Floor, state: State, space: Workspace, links: Singles) -> Non
 
 
 @inlined
-def _describe_operations(floor: Floor, state: State, space: Workspace, now: int, rows: Singles) -> int:
+def _describe_operations(floor: Floor, state: State, space: DanWorkspace, now: int, rows: Singles) -> int:
     count, scale = 0, 1 / space.longest
     for job in range(len(floor.jobs)):
         upcoming, stop, end, began = state.jobs[job].next, floor.jobs[job].stop, state.jobs[job].ready, count
@@ -204,7 +204,7 @@ def _describe_operations(floor: Floor, state: State, space: Workspace, now: int,
 
 
 @inlined
-def _describe_machines(state: State, space: Workspace, now: int, rows: Singles) -> None:
+def _describe_machines(state: State, space: DanWorkspace, now: int, rows: Singles) -> None:
     for index in range(len(state.machines)):
         machine, raw, free = space.machines[index], space.raw[index], state.machines[index].free
         raw[0], raw[1], raw[2], raw[3] = machine.candidates, machine.eligible, machine.longest, machine.mean
@@ -215,7 +215,7 @@ def _describe_machines(state: State, space: Workspace, now: int, rows: Singles) 
 
 
 @inlined
-def _describe_pairs(floor: Floor, state: State, space: Workspace, now: int, rows: Singles) -> None:
+def _describe_pairs(floor: Floor, state: State, space: DanWorkspace, now: int, rows: Singles) -> None:
     longest_left, longest_next, slots = 0.0, 0.0, 0
     for machine in space.machines:
         longest_left, longest_next = (
@@ -248,7 +248,7 @@ def _describe_pairs(floor: Floor, state: State, space: Workspace, now: int, rows
 
 @compiled
 def _standardise(raw: Floats, columns: int, rows: Singles) -> None:
-    """Over the rows that the column after the features marks as live. The others become 0."""
+    """Standardises each column over the live rows, which the column after the features marks. Others become 0."""
     live = 0.0
     for row in range(len(raw)):
         live += raw[row, columns]

@@ -13,6 +13,11 @@ from offshop.support.arrays import Ints
 
 WINDOW = 0.5  # the default for candidates that may wait
 NO_OPENING = np.zeros(0, np.int64)
+# A wider front gives the policy more to choose from, and slows each step. Its width times the operations is kept near
+# MOST_SCANNED_PAIRS.
+NARROWEST_FRONT, WIDEST_FOR_MAKESPAN, WIDEST_FOR_TARDINESS = 12, 32, 64
+MOST_SCANNED_PAIRS = 10**6
+ONE_WAY_SHARE = 0.25  # of the variance of the work that follows an operation, which its machine must explain
 
 
 def policy_dispatcher(shop: Shop, policy: Policy, temperature: float, opening: Ints = NO_OPENING) -> Dispatcher:
@@ -22,8 +27,9 @@ def policy_dispatcher(shop: Shop, policy: Policy, temperature: float, opening: I
 
 
 def policy_state(shop: Shop, objective: Criterion) -> State:
-    """The queues that a compact policy chooses from, in training and in solving alike."""
-    width = int(np.clip(10**6 // shop.operations, 12, 32 if objective == "makespan" else 64))
+    """Allocates the state whose queues a compact policy chooses from, in training and in solving alike."""
+    widest = WIDEST_FOR_MAKESPAN if objective == "makespan" else WIDEST_FOR_TARDINESS
+    width = int(np.clip(MOST_SCANNED_PAIRS // shop.operations, NARROWEST_FRONT, widest))
     if objective == "tardiness":
         return new_state(floor_of(shop), width, -latest_start(shop))
     if shop.jobs > width and _flows_one_way(shop):
@@ -33,7 +39,7 @@ def policy_state(shop: Shop, objective: Criterion) -> State:
 
 
 def _flows_one_way(shop: Shop) -> bool:
-    """Whether machines have a usual place in the routes, so that the machine tells how much work follows."""
+    """Tells whether machines have a usual place in the routes, so that the machine says how much work follows."""
     tail, counts = shop.tail[shop.option_operation], np.bincount(shop.option_machine)
     usual_tail = np.bincount(shop.option_machine, tail) / np.maximum(counts, 1)
-    return bool(usual_tail[shop.option_machine].var() > 0.25 * tail.var())
+    return bool(usual_tail[shop.option_machine].var() > ONE_WAY_SHARE * tail.var())

@@ -25,9 +25,9 @@ class Network(NamedTuple):
 
 
 def pack(layers: Sequence[tuple[Singles, Singles]], columns: Ints) -> Network:
-    """From (weight, bias) pairs in torch's layout, with ReLU between, and the columns that the first reads.
+    """Packs (weight, bias) pairs in torch's layout, with ReLU between them, into a network that reads these columns.
 
-    The last bias cannot change a choice.
+    The last bias is left out, since it cannot change a choice.
     """
     first = np.zeros((len(layers[0][0]), columns.max() + 1), np.float32)
     first[:, columns] = layers[0][0]
@@ -49,7 +49,7 @@ def scratch_for(network: Network) -> Singles:
 
 @compiled
 def score_rows(network: Network, features: Singles, count: int, scratch: Singles, logits: Singles) -> None:
-    """The logits of the first `count` rows. Both `features` and `logits` need room for a whole last group."""
+    """Writes the logits of the first `count` rows. Both `features` and `logits` need room for a whole last group."""
     for first in range(0, count, GROUP):
         values, offset = features[first:], 0
         for layer in range(len(network.widths) - 1):
@@ -67,9 +67,9 @@ def score_rows(network: Network, features: Singles, count: int, scratch: Singles
 
 
 def _type_tile(_context: Any, weights: Any, source: Any, inputs: Any, target: Any, column: Any) -> Any:
-    """target[:GROUP, column : column + TILE] = relu(bias + source[:GROUP, :inputs] @ matrix)
+    """Declares `target[:GROUP, column : column + TILE] = relu(bias + source[:GROUP, :inputs] @ matrix)`.
 
-    Written with LLVM's portable vectors, since its vectoriser would keep the sums in memory.
+    It is written with LLVM's portable vectors, since the vectoriser would keep the sums in memory.
     """
     return types.void(weights, source, inputs, target, column), _emit_tile
 

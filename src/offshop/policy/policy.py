@@ -90,7 +90,7 @@ class Policy:
         return {name: value for name, value in vars(self).items() if name != "network"}
 
     def checksum(self) -> str:
-        """Sums up all that decides what the policy does."""
+        """Computes a checksum of all that decides what the policy does."""
         digest = hashlib.sha256(f"{self.encoder} {self.objective} {self.window} {self.temperature}".encode())
         for name in sorted(self.weights):
             digest.update(self.weights[name].tobytes())

@@ -10,14 +10,16 @@ from offshop.dispatch.state import State
 from offshop.dispatch.step import reset, step
 from offshop.policy.network import Singles
 from offshop.policy.replay import Episode
-from offshop.policy.rollout import Actor, choose
+from offshop.policy.rollout import CompiledActor, choose
 
-SURE = 0.95  # a choice as likely as this has next to no gradient
+SURE = 0.95  # a choice as likely as this has next to no gradient, and is not kept
 NEGLIGIBLE = 6.0  # nor has a candidate whose logit lies this far below the chosen one's
 
 
 @kernel
-def tape_episode(floor: Floor, state: State, actor: Actor, stream: Stream, episode: Episode, rows: Singles) -> int:
+def record_episode(
+    floor: Floor, state: State, actor: CompiledActor, stream: Stream, episode: Episode, rows: Singles
+) -> int:
     """Fills in the episode and its candidates' rows, and counts its states. The first choice is always kept."""
     reset(floor, state)
     visit = 0
@@ -43,7 +45,7 @@ def _probability(logits: Singles, chosen: int) -> float:
 
 
 @inlined
-def _keep_candidates(actor: Actor, count: int, chosen: int, rows: Singles, record: Record) -> None:
+def _keep_candidates(actor: CompiledActor, count: int, chosen: int, rows: Singles, record: Record) -> None:
     kept = 0
     for index in range(count):
         if index == chosen:

@@ -17,7 +17,9 @@ from offshop.policy.policy import Policy
 from offshop.support.arrays import Ints
 
 
-class Actor(NamedTuple):
+class CompiledActor(NamedTuple):
+    """A compact policy as kernels see it, with the memory that it works in."""
+
     network: Network
     window: float
     with_due_dates: bool
@@ -28,10 +30,10 @@ class Actor(NamedTuple):
     opening: Ints  # decisions that an episode takes before the policy has a say
 
 
-def new_actor(policy: Policy, state: State, opening: Ints) -> Actor:
+def new_actor(policy: Policy, state: State, opening: Ints) -> CompiledActor:
     rows = np.zeros(len(state.candidates) + GROUP, FEATURES)
     matrix, network = rows.view(np.float32).reshape(len(rows), -1), policy.network
-    return Actor(
+    return CompiledActor(
         network,
         float(policy.window),
         policy.objective == "tardiness",
@@ -45,7 +47,7 @@ def new_actor(policy: Policy, state: State, opening: Ints) -> Actor:
 
 @kernel
 def follow_policy(
-    floor: Floor, state: State, actor: Actor, temperature: float, stream: Stream, first: int, stop: int
+    floor: Floor, state: State, actor: CompiledActor, temperature: float, stream: Stream, first: int, stop: int
 ) -> None:
     """Takes an episode's steps first..stop-1. Temperature 0 is greedy, and 1 samples the policy."""
     if first == 0:
@@ -57,8 +59,8 @@ def follow_policy(
 
 
 @inlined
-def choose(floor: Floor, state: State, actor: Actor, temperature: float, stream: Stream) -> int:
-    """The place of the chosen candidate. With more than one, the actor is left holding their rows and logits."""
+def choose(floor: Floor, state: State, actor: CompiledActor, temperature: float, stream: Stream) -> int:
+    """Returns the place of the chosen candidate. With more than one, the actor keeps their rows and logits."""
     count, best, best_score = find_candidates(floor, state, actor.window), 0, -1e300
     if count > 1:
         describe_candidates(floor, state, actor.rows, actor.with_due_dates, False)

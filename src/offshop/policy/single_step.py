@@ -8,7 +8,7 @@ from offshop.dispatch.shop_arrays import Floor
 from offshop.dispatch.state import State
 from offshop.dispatch.step import reset, step
 
-BEGIN = -1  # as an option
+BEGIN = -1  # in place of an option, starts the episode
 
 
 @kernel

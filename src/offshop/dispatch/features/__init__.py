@@ -10,13 +10,13 @@ from offshop.dispatch.compiling import Record, Records, compiled, inlined, layou
 from offshop.dispatch.features.due_dates import DUE_FEATURES, STAKE_FEATURES, describe_urgency
 from offshop.dispatch.features.shared import (
     Outlook,
-    Route,
+    WorkAhead,
     busy_for,
     least_crowded,
     nearness,
     outlook_of,
-    route_from,
     squash,
+    work_ahead,
 )
 from offshop.dispatch.shop_arrays import NEVER, Floor
 from offshop.dispatch.state import State
@@ -55,6 +55,7 @@ CRITIC_COLUMNS = {  # the actor's come first
 
 @compiled
 def describe_candidates(floor: Floor, state: State, rows: Records, with_due_dates: bool, for_critic: bool) -> Outlook:
+    """Writes a row of features for each candidate, and returns the state's outlook."""
     outlook = outlook_of(floor, state)
     for index in range(state.totals[0].candidates):
         pair, row = state.candidates[index], rows[index]
@@ -90,7 +91,7 @@ def _describe_pair(floor: Floor, state: State, outlook: Outlook, pair: Record, r
 
 
 @inlined
-def _describe_job(floor: Floor, state: State, outlook: Outlook, pair: Record, row: Record) -> Route:
+def _describe_job(floor: Floor, state: State, outlook: Outlook, pair: Record, row: Record) -> WorkAhead:
     index = floor.options[pair.option].operation
     tail, stop, per_unit = floor.operations[index].tail, floor.jobs[pair.job].stop, outlook.per_unit
     end = float(pair.end - outlook.now)
@@ -101,7 +102,7 @@ def _describe_job(floor: Floor, state: State, outlook: Outlook, pair: Record, ro
     row.is_last = index + 1 == stop
     row.job_slack = squash((outlook.horizon - end - tail) * per_unit)
     row.job_reach = squash((outlook.job_bound - end - tail) * per_unit)
-    route = route_from(floor, state, outlook, index + 1, stop, end)
+    route = work_ahead(floor, state, outlook, index + 1, stop, end)
     row.pressure = squash(route.pressure * per_unit)
     row.pressure_share = 2 * route.pressure / (route.work + 0.1 * floor.unit)
     row.early_pressure = squash(2 * route.early_pressure * per_unit)
@@ -157,7 +158,7 @@ def _describe_steps_ahead(floor: Floor, state: State, outlook: Outlook, pair: Re
 
 @inlined
 def _describe_rivals(floor: Floor, state: State, outlook: Outlook, pair: Record, row: Record) -> None:
-    """Rivals are the other jobs that would be at the machine before the pair ends."""
+    """Compares a pair with its rivals: the other jobs that would be at the machine before it ends."""
     own, per_unit = floor.options[pair.option], outlook.per_unit
     per_top = 1 / (outlook.top_work + 0.1 * floor.unit)
     top_work, shortest, excess = 0, NEVER, NEVER

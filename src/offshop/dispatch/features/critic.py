@@ -9,13 +9,13 @@ import numpy as np
 
 from offshop.dispatch.compiling import Record, Records, compiled, inlined, layout
 from offshop.dispatch.features.critic_due_dates import BACKLOG_FEATURES, MOST_JOBS
-from offshop.dispatch.features.shared import Outlook, busy_for, route_from, squash
+from offshop.dispatch.features.shared import Outlook, busy_for, squash, work_ahead
 from offshop.dispatch.potentials import earliest_start
 from offshop.dispatch.shop_arrays import Floor
 from offshop.dispatch.state import State
 from offshop.support.arrays import Floats
 
-BUCKETS = 24  # half a unit wide
+BUCKETS = 24  # in a machine's profile of work, each half a unit of time wide
 
 _JOB = "slack tight loose work steps start duration rigidity pressure early_pressure feeding waiting"
 _MACHINE = "slack tight sole_slack load busy queued near far head_slack slow_head_slack tail_slack slow_tail_slack"
@@ -25,7 +25,7 @@ MACHINE_ROW = layout(**dict.fromkeys(f"{_MACHINE} both_slack slow_both_slack fir
 
 @compiled
 def describe_jobs(floor: Floor, state: State, outlook: Outlook, bound: float, rows: Records) -> int:
-    """`bound` is the makespan's potential, counted from now. Returns the number of rows written."""
+    """Writes a row for each unfinished job, and counts them. `bound` is the makespan's potential, from now."""
     count, per_unit = 0, outlook.per_unit
     for place in range(len(floor.jobs)):
         job = floor.jobs[place].by_due
@@ -34,7 +34,7 @@ def describe_jobs(floor: Floor, state: State, outlook: Outlook, bound: float, ro
             continue
         operation, row = floor.operations[first], rows[count]
         start, work = earliest_start(floor, state, job) - outlook.now, operation.shortest + operation.tail
-        route = route_from(floor, state, outlook, first, stop, float(max(start, 0)))
+        route = work_ahead(floor, state, outlook, first, stop, float(max(start, 0)))
         slack = (bound - start - work) * per_unit
         row.slack, row.tight, row.loose = _scaled(slack), squash(2 * slack), math.exp(-max(slack, 0.0) / 3)
         row.work, row.steps = _scaled(work * per_unit), _scaled(float(stop - first))
@@ -56,7 +56,7 @@ def describe_jobs(floor: Floor, state: State, outlook: Outlook, bound: float, ro
 def describe_machines(
     floor: Floor, state: State, outlook: Outlook, bound: float, profiles: Floats, rows: Records
 ) -> int:
-    """`profiles` is scratch space: (machines, 2, BUCKETS + 1)."""
+    """Writes a row for each machine, and counts them. `profiles` is scratch space: (machines, 2, BUCKETS + 1)."""
     _profile(floor, state, outlook, profiles)
     per_unit = outlook.per_unit
     for index in range(len(floor.machines)):
@@ -76,7 +76,7 @@ def describe_machines(
 
 @inlined
 def _describe_idling(profile: Floats, slack: float, busy: float, row: Record) -> None:
-    """The slack left after the idle time that heads and tails force; `slow` allows for waiting on the way."""
+    """Writes the slack left after the idle time that heads and tails force. `slow` allows for waiting on the way."""
     head, tail = max(_idling(profile[0], 0.5) - busy, 0.0), _idling(profile[1], 0.5)
     slow_head, slow_tail = max(_idling(profile[0], 0.8) - busy, 0.0), _idling(profile[1], 0.8)
     row.head_slack, row.slow_head_slack = _scaled(slack - head), _scaled(slack - slow_head)
@@ -86,6 +86,7 @@ def _describe_idling(profile: Floats, slack: float, busy: float, row: Record) ->
 
 @inlined
 def _idling(work: Floats, width: float) -> float:
+    """Computes the idle time of a machine whose work arrives in buckets of this width."""
     left, done, idle = 0.0, 0.0, 0.0
     for amount in work:
         left += amount
@@ -99,7 +100,7 @@ def _idling(work: Floats, width: float) -> float:
 
 @inlined
 def _profile(floor: Floor, state: State, outlook: Outlook, profiles: Floats) -> None:
-    """Each machine's load, bucketed by how soon it can arrive and by how much work follows it."""
+    """Sorts each machine's load into buckets, by how soon it can arrive and by how much work follows it."""
     for machine in range(len(profiles)):
         for bucket in range(BUCKETS + 1):
             profiles[machine, 0, bucket] = profiles[machine, 1, bucket] = 0.0
@@ -126,5 +127,5 @@ def _spread(buckets: Floats, position: float, work: float) -> None:
 
 @inlined
 def _scaled(units: float) -> float:
-    """Like squash, but close to linear over the range in which values differ."""
+    """Squashes a value more gently than `squash`, so that it stays close to linear where values differ."""
     return 3 * squash(units / 9)

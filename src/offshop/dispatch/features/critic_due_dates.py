@@ -14,7 +14,7 @@ BACKLOG_FEATURES = f"{_SLACK} by_due by_density by_either late_work delay_by_due
 
 @compiled
 def describe_backlog(floor: Floor, state: State, outlook: Outlook, scratch: Floats, rows: Records) -> None:
-    """`scratch` has an entry for each machine and each job."""
+    """Adds to each job's row how late it is likely to be. `scratch` has an entry for each machine and job."""
     load, by_density = scratch[: len(floor.machines)], scratch[len(floor.machines) :]
     _clear(state, outlook, load)
     for place in range(len(floor.jobs)):
@@ -48,7 +48,7 @@ def _clear(state: State, outlook: Outlook, load: Floats) -> None:
 
 @compiled
 def _serve(floor: Floor, state: State, job: int, load: Floats) -> float:
-    """When the job would end, if each machine first did the work of the jobs served before it."""
+    """Adds a job's work to the machines' loads, and returns when it would end behind the jobs served before it."""
     if state.jobs[job].next == floor.jobs[job].stop:
         return 0.0
     time = float(earliest_start(floor, state, job))

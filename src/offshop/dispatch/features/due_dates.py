@@ -7,7 +7,7 @@ than those that it learned on, so only the critic sees them.
 import math
 
 from offshop.dispatch.compiling import Record, compiled, inlined
-from offshop.dispatch.features.shared import LOOKAHEAD, Route, squash
+from offshop.dispatch.features.shared import LOOKAHEAD, WorkAhead, squash
 from offshop.dispatch.placing import setup_time
 from offshop.dispatch.shop_arrays import Floor
 from offshop.dispatch.state import State
@@ -23,7 +23,7 @@ STAKE_FEATURES = f"{_STAKES} waste_cost setup_cost idle_cost excess_cost switchi
 
 @inlined
 def _slack(floor: Floor, pair: Record) -> float:
-    """In working time, if the pair's job never waited again."""
+    """Computes the working time that the pair's job would have to spare if it never waited again."""
     option = floor.options[pair.option]
     left = (floor.jobs[pair.job].due - pair.begin) / floor.stretch
     return left - option.duration - floor.operations[option.operation].tail
@@ -36,12 +36,12 @@ def _urgency(weight: float, slack: float, reach: float) -> float:
 
 @inlined
 def _price(floor: Floor, machine: Record) -> float:
-    """What the machine's time is worth: about the number of operations that a delay there holds up."""
+    """Estimates what the machine's time is worth: about the number of operations that a delay there holds up."""
     return 0.6 + max(machine.near[0] + machine.near[1] / 2 + machine.near[2] / 4 + machine.load / 16, 0.0) / floor.unit
 
 
 @compiled
-def describe_urgency(floor: Floor, state: State, route: Route, pair: Record, row: Record) -> None:
+def describe_urgency(floor: Floor, state: State, route: WorkAhead, pair: Record, row: Record) -> None:
     option, machine, unit = floor.options[pair.option], state.machines[pair.machine], floor.unit
     slack, queued = _slack(floor, pair), max(machine.near[0], 0.0)
     setup = setup_time(floor, pair.machine, machine.family, floor.operations[option.operation].family)
@@ -56,7 +56,7 @@ def describe_urgency(floor: Floor, state: State, route: Route, pair: Record, row
 
 @inlined
 def _describe_prices(floor: Floor, state: State, pair: Record, setup: int, row: Record) -> None:
-    """After Morton's bottleneck dynamics: a job's weight against the worth of the machine time that it needs."""
+    """Weighs a job against the worth of the machine time that it needs, as Morton's bottleneck dynamics does."""
     own, machine, unit = floor.options[pair.option], state.machines[pair.machine], floor.unit
     price, weight = _price(floor, machine), floor.jobs[pair.job].weight + 1e-6
     priced = steep = duration = own.duration + 0.02 * unit
@@ -116,7 +116,7 @@ def _describe_competition(floor: Floor, state: State, pair: Record, setup: int, 
 
 @inlined
 def _describe_waste(floor: Floor, state: State, pair: Record, setup: int, price: float, row: Record) -> None:
-    """Lost machine time delays the whole queue."""
+    """Prices the machine time that a pair loses, which delays the whole queue."""
     option = floor.options[pair.option]
     idle = max(pair.begin - state.machines[pair.machine].first_begin, 0) / floor.stretch
     excess = option.duration - floor.operations[option.operation].shortest

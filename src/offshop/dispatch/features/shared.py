@@ -10,7 +10,7 @@ LOOKAHEAD = 10  # operations
 
 
 class Outlook(NamedTuple):
-    """Times are counted from `now`, the earliest begin of any candidate."""
+    """The bounds and loads of one state. Times are counted from `now`, the earliest begin of any candidate."""
 
     now: int
     per_unit: float
@@ -23,8 +23,8 @@ class Outlook(NamedTuple):
     hungry: float  # the share of machines that have work to come and run dry within a unit
 
 
-class Route(NamedTuple):
-    """Sums over a job's next operations, in ticks."""
+class WorkAhead(NamedTuple):
+    """Totals over a job's next operations, in ticks."""
 
     work: float
     pressure: float  # work on machines that are near the bound
@@ -35,13 +35,13 @@ class Route(NamedTuple):
 
 @inlined
 def squash(value: float) -> float:
-    """Close to the value near 0 and never past 3, so that a policy carries over to larger shops."""
+    """Keeps a value near 0 as it is and any other within ±3, so that a policy carries over to larger shops."""
     return 3.0 * value / (3.0 + abs(value))
 
 
 @inlined
 def nearness(ratio: float) -> float:
-    """1 at a bound, and falling fast below it."""
+    """Turns a share of a bound into a weight, which is 1 at the bound and falls fast below it."""
     squared = ratio * ratio
     return squared * squared * squared
 
@@ -83,7 +83,7 @@ def outlook_of(floor: Floor, state: State) -> Outlook:
 
 @inlined
 def least_crowded(floor: Floor, state: State, operation: Record, now: int, arrival: float) -> Record:
-    """The option that would end first, behind the work now queued."""
+    """Returns the option that would end first, behind the work now queued."""
     best, best_end = operation.first, 1e300
     if operation.stop - operation.first > 1:
         for index in range(operation.first, operation.stop):
@@ -95,7 +95,8 @@ def least_crowded(floor: Floor, state: State, operation: Record, now: int, arriv
 
 
 @compiled
-def route_from(floor: Floor, state: State, outlook: Outlook, first: int, stop: int, arrival: float) -> Route:
+def work_ahead(floor: Floor, state: State, outlook: Outlook, first: int, stop: int, arrival: float) -> WorkAhead:
+    """Adds up what a job meets at its operations first..stop-1, as far as `LOOKAHEAD`."""
     work = pressure = early = feeding = waiting = 0.0
     for operation in floor.operations[first : min(stop, first + LOOKAHEAD)]:
         option = least_crowded(floor, state, operation, outlook.now, arrival)
@@ -110,4 +111,4 @@ def route_from(floor: Floor, state: State, outlook: Outlook, first: int, stop: i
         feeding += critical * discount * option.duration / (1.0 + (covered * outlook.per_unit) ** 2 * 0.25)
         waiting += max(covered - arrival, 0.0)
         arrival += option.duration
-    return Route(work, pressure, early, feeding, waiting)
+    return WorkAhead(work, pressure, early, feeding, waiting)
