@@ -5,7 +5,7 @@ import pytest
 from shops import random_plant, random_shop, random_works
 
 from offshop.data.transitions import Process, compact_trace
-from offshop.shop import Clock, InputError, Shop, violations
+from offshop.shop import Clock, InputError, Objective, Shop, violations
 
 pytest.importorskip("gymnasium")
 from gymnasium.utils.env_checker import check_env
@@ -42,7 +42,7 @@ def test_rewards_sum_to_the_first_potential_minus_the_objective(potential):
             _, reward, ended, _, info = env.step(env.np_random.choice(np.flatnonzero(env.action_masks())))
             total += reward
         assert ended and not info["action_mask"].any() and not violations(env.schedule())
-        assert total == pytest.approx(first - env.schedule().cost(env.objective)[0] / 10)
+        assert total == pytest.approx(first - Objective.of(shop, env.objective).value(env.schedule()) / 10)
 
 
 @pytest.mark.parametrize("generator", ["sd1", "plant"])
@@ -114,4 +114,4 @@ def test_it_plays_shops_that_use_the_whole_model(objective):
             total += reward
             assert observation in env.observation_space
         assert ended and not violations(env.schedule())
-        assert total == pytest.approx(first - env.schedule().cost(objective)[0], abs=1e-6), seed
+        assert total == pytest.approx(first - Objective.of(shop, objective).value(env.schedule()), abs=1e-6), seed

@@ -79,13 +79,13 @@ class ShopEnv(gymnasium.Env[Singles, np.int64]):
         return self._observation(), reward, not self._options, False, self._info() | {"illegal": not legal}
 
     def action_masks(self) -> Bools:
-        """Which actions are legal now. This is the name that sb3-contrib's maskable algorithms call."""
+        """Marks the actions that are legal now. This is the name that sb3-contrib's maskable algorithms call."""
         mask = np.zeros(self._shape[0], bool)
         mask[list(self._options)] = True
         return mask
 
     def schedule(self) -> Schedule:
-        """Of the episode that has just ended."""
+        """Returns the schedule of the episode that has just ended."""
         if self._options:
             raise InputError("the episode has not ended, so there is no schedule yet")
         return schedule_of(self.shop, self._state.placed)

@@ -13,7 +13,7 @@ from offshop.data import storage
 from offshop.data.collect import collect
 from offshop.data.dataset import Dataset, Log
 from offshop.data.generators import generate
-from offshop.data.sources import SOURCES, Request
+from offshop.data.sources import SOURCES, SourceRequest
 from offshop.dispatch.random import stream
 from offshop.dispatch.timing import timed
 from offshop.shop import Clock, InputError, Labels, Shop, violations
@@ -22,7 +22,9 @@ THREE_JOBS = Shop.from_jobs([[{0: 1}], [{0: 2}], [{0: 3}]])
 
 
 def made(source, shop, count):
-    return [tuple(each.tolist()) for each in SOURCES[source].make(Request(shop, count, "makespan", 0.0, stream(0)))]
+    return [
+        tuple(each.tolist()) for each in SOURCES[source].make(SourceRequest(shop, count, "makespan", 0.0, stream(0)))
+    ]
 
 
 @pytest.mark.parametrize("source", SOURCES)

@@ -8,7 +8,7 @@ from offshop.data.rewards import with_reward
 from offshop.data.transitions import Process, Transitions, compact_trace, dan_trace
 from offshop.dispatch.potentials import POTENTIALS
 from offshop.dispatch.timing import timed
-from offshop.shop import Shop
+from offshop.shop import Objective, Shop
 
 
 def rewards(trace):
@@ -43,7 +43,7 @@ def test_rewards_sum_to_the_first_potential_minus_the_objective(replay, potentia
         shop = random_plant(seed) if seed % 2 or objective == "tardiness" else random_shop(seed)
         for decisions in collect(shop, schedules=2, window=1, objective=objective).logs[0].decisions:
             trace = replay(shop, decisions, Process(objective, window, potential))
-            cost = timed(shop, decisions).cost(objective)[0]
+            cost = Objective.of(shop, objective).value(timed(shop, decisions))
             cost /= shop.weight.mean() if objective == "tardiness" else 1
             assert rewards(trace).sum() * trace.unit == pytest.approx(trace.visits["potential"][0] - cost, abs=1e-6)
             with_choices += len(trace.visits) > 2

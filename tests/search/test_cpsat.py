@@ -52,7 +52,7 @@ def test_equals_brute_force_on_tiny_plants(seed, objective):
     for shop in (plant, mostly_instant(plant)):
         schedule, bound = exactly(shop, objective, from_known=seed % 2)
         assert Objective.of(shop, objective).key(schedule) == brute_force(shop, objective)
-        assert bound == schedule.cost(objective)[0]
+        assert bound == Objective.of(shop, objective).value(schedule)
 
 
 def supported_works(seed):

@@ -20,8 +20,8 @@ def test_search_never_returns_worse_than_its_start_and_mostly_better(objective):
             aim = Objective.of(start.shop, objective)
             found = search_for(start.shop, aim).improve([start], aim, 0, budget, seed)
         assert violations(found) == []
-        assert found.cost(objective) <= start.cost(objective)
-        gains.append(found.cost(objective) < start.cost(objective))
+        assert aim.key(found) <= aim.key(start)
+        gains.append(aim.key(found) < aim.key(start))
     assert sum(gains) > 15
 
 

@@ -139,7 +139,7 @@ def _settings(name: str, policy: Any, samples: int, time: float | None) -> dict[
 
 
 def _briefly(options: dict[str, Any]) -> dict[str, Any]:
-    """For a first run that is not counted, since it loads compiled code."""
+    """Returns the options for a short first run, which loads compiled code and is not counted."""
     return {"samples": 1} if options["method"] == "policy" else {"time": 0}
 
 

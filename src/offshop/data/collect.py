@@ -8,7 +8,7 @@ import numpy as np
 
 from offshop.data.dataset import Dataset, Log
 from offshop.data.generators import generate
-from offshop.data.sources import SOURCES, Request
+from offshop.data.sources import SOURCES, SourceRequest
 from offshop.dispatch.random import stream
 from offshop.dispatch.timing import decisions_in_time_order, timed
 from offshop.formats import feasible_plan, read_for_plan
@@ -23,7 +23,7 @@ from offshop.support.limits import MAX_DECISIONS, MAX_SEED
 from offshop.support.parallel import finished
 from offshop.support.progress import Progress, silent
 
-DECISIONS_PER_TASK = 200_000
+DECISIONS_PER_TASK = 200_000  # larger tasks cost less to hand out, and share the work less evenly
 
 
 def collect(
@@ -106,14 +106,16 @@ def _schedules(
     seed: int,
     shops: list[tuple[int, Shop]],
 ) -> list[tuple[np.ndarray, tuple[str, ...]]]:
-    """For each shop, the decisions of its distinct schedules and their sources."""
+    """Makes each shop's distinct schedules, and returns their decisions and their sources."""
     rows = []
     for index, shop in shops:
         if Trait.PINS in shop.traits:
             pinned_work(shop)
         distinct = {decisions.astype(np.int32).tobytes(): "plan" for decisions in given}
         for name, amount in amounts.items():
-            request = Request(shop, amount, objective, float(window), stream(seed, index, list(SOURCES).index(name)))
+            request = SourceRequest(
+                shop, amount, objective, float(window), stream(seed, index, list(SOURCES).index(name))
+            )
             for decisions in SOURCES[name].make(request):
                 if Trait.PINS in shop.traits:
                     schedule = keeping_pins(timed(shop, decisions))

@@ -35,7 +35,7 @@ class Log:
     sources: tuple[str, ...]  # who made each schedule
 
     def __post_init__(self) -> None:
-        """Compiled code checks no index, so each schedule must take every operation once, in job order."""
+        """Checks that each schedule takes every operation once, in job order, since compiled code checks no index."""
         shop, decisions = self.shop, self.decisions
         if decisions.shape != (len(self.sources), shop.operations) or not self.sources:
             raise InputError(f"{shop!r} needs schedules of {shop.operations} decisions, each with a source")
@@ -84,7 +84,7 @@ class Dataset:
 
     @classmethod
     def load(cls, *sources: "PathLike | Dataset") -> "Dataset":
-        """One dataset, or several joined."""
+        """Loads one dataset, or joins several."""
         from offshop.data.storage import read_dataset
 
         parts = [source if isinstance(source, Dataset) else read_dataset(source) for source in sources]

@@ -15,7 +15,10 @@ from offshop.support.limits import MAX_MACHINES, MAX_OPERATIONS, MAX_OPTIONS, MA
 def generate(
     kind: str = "mix", jobs: int | None = None, machines: int | None = None, count: int = 1, seed: int = 0
 ) -> list[Shop]:
-    """The mixes and `plant` draw each shop's size unless one is given; the others default to 10 jobs, 5 machines."""
+    """Generates random shops of one kind.
+
+    The mixes and `plant` draw each shop's size unless one is given; the others default to 10 jobs, 5 machines.
+    """
     if kind not in GENERATORS:
         raise unknown_name("generator", kind, GENERATORS)
     require_range("count", count, 1, 10**6)
@@ -38,18 +41,18 @@ def generate_one(kind: str, jobs: int | None, machines: int | None, keys: tuple[
 
 
 def jsp(rng: Generator, jobs: int, machines: int, name: str) -> Shop:
-    """Each job visits every machine once."""
+    """Draws a job shop, in which each job visits every machine once."""
     return _job_shop(rng, _routes(rng, jobs, machines), name)
 
 
 def two_stage(rng: Generator, jobs: int, machines: int, name: str) -> Shop:
-    """Each job visits the first half of the machines before the second."""
+    """Draws a job shop in which each job visits the first half of the machines before the second."""
     half = machines // 2
     return _job_shop(rng, np.hstack((_routes(rng, jobs, half), half + _routes(rng, jobs, machines - half))), name)
 
 
 def multi_purpose(rng: Generator, jobs: int, machines: int, name: str, extra: float | None = None) -> Shop:
-    """A job shop in which an operation can also run, as fast, on about `extra` other machines."""
+    """Draws a job shop in which an operation can also run, as fast, on about `extra` other machines."""
     if extra is None:
         extra = rng.choice([0.15, 1.0, max(machines / 2 - 1, 1.0)]) * rng.uniform(0.7, 1.3)
     eligible = _matrix(rng, jobs * machines, machines) < extra / max(machines - 1, 1)
@@ -58,7 +61,7 @@ def multi_purpose(rng: Generator, jobs: int, machines: int, name: str, extra: fl
 
 
 def sd1(rng: Generator, jobs: int, machines: int, name: str) -> Shop:
-    """After Song et al.: an operation's durations lie within 20% of a mean of 1 to 20."""
+    """Draws a flexible shop after Song et al.: an operation's durations lie within 20% of a mean of 1 to 20."""
     steps = rng.integers(max(int(0.8 * machines), 1), int(1.2 * machines) + 1, jobs)
     eligible = _subsets(rng, steps.sum(), machines, machines)
     mean = rng.integers(1, 21, (len(eligible), 1))
@@ -67,13 +70,13 @@ def sd1(rng: Generator, jobs: int, machines: int, name: str) -> Shop:
 
 
 def sd2(rng: Generator, jobs: int, machines: int, name: str) -> Shop:
-    """After Wang et al.: durations are independent of each other."""
+    """Draws a flexible shop after Wang et al.: durations are independent of each other."""
     eligible = _subsets(rng, jobs * machines, machines, machines)
     return _flexible(np.full(jobs, machines), eligible, rng.integers(1, 100, eligible.shape), name)
 
 
 def uneven(rng: Generator, jobs: int, machines: int, name: str) -> Shop:
-    """Jobs drawn from a small catalogue of operations, on unrelated machines that are in uneven demand."""
+    """Draws jobs from a small catalogue of operations, on unrelated machines that are in uneven demand."""
     mean_steps = rng.uniform(4, max(min(15, 260 / jobs), 5))
     steps = rng.integers(int(0.75 * mean_steps), int(1.2 * mean_steps) + 1, jobs)
     types = int(rng.integers(2 * machines, 5 * machines + 1))

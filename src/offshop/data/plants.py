@@ -12,10 +12,11 @@ from offshop.support.arrays import Floats, Ints, members, offsets, owners
 MONDAY = datetime(2027, 1, 4)
 DAY = 24 * 60
 MEAN_STEPS = 6
+REPAIR_CHANCE = 0.2  # that a machine with shifts has a spell of downtime
 
 
 def plant(rng: Generator, jobs: int, machines: int, name: str, detailed: bool | None = None) -> Shop:
-    """A backlog of orders and more to come. One plant in three is `detailed`, with setups and shifts."""
+    """Draws a plant with a backlog of orders and more to come. One in three is `detailed`, with setups and shifts."""
     detailed = rng.random() < 1 / 3 if detailed is None else detailed
     hours = rng.choice([8, 16, 16], machines) if detailed else None
     shop, centre = workload(rng, jobs, machines, name, hours)
@@ -25,7 +26,8 @@ def plant(rng: Generator, jobs: int, machines: int, name: str, detailed: bool | 
         stretch = 7 * 24 / (5 * hours[centre].mean())
     span = bottleneck_work(shop, centre) * (1 if hours is None else 7 * 24 / (5 * hours[0]))
     backlog, arriving = rng.uniform(0.15, 0.6), rng.uniform(0.6, 0.9)
-    release = (rng.uniform(0, arriving * span, jobs) * (rng.random(jobs) > backlog)).astype(int)
+    arrival = rng.uniform(0, arriving * span, jobs).astype(int)
+    release = np.where(rng.random(jobs) > backlog, arrival, 0)
     # Promises allow for the order's own work, and for part of the queue that the backlog causes.
     queue = span * (backlog + max(1 - backlog - arriving, 0)) * rng.uniform(0.5, 0.75)
     due = release + stretch * shop.job_work * rng.uniform(1.1, 1.7, jobs) + queue * rng.random(jobs)
@@ -34,7 +36,7 @@ def plant(rng: Generator, jobs: int, machines: int, name: str, detailed: bool | 
 
 
 def workload(rng: Generator, jobs: int, machines: int, name: str, hours: Ints | None = None) -> tuple[Shop, Ints]:
-    """A shop with no dates yet, and each machine's work centre. Centre 0 is the bottleneck."""
+    """Draws a shop with no dates yet, and each machine's work centre. Centre 0 is the bottleneck."""
     centre = owners(offsets(rng.choice([1, 2, 3], machines, p=[0.6, 0.3, 0.1])))[:machines]
     size = np.bincount(centre)
     steps = np.clip(2 + rng.poisson(rng.gamma(4, (MEAN_STEPS - 2) / 4, jobs)), 2, 16)
@@ -66,7 +68,7 @@ def workload(rng: Generator, jobs: int, machines: int, name: str, hours: Ints | 
 
 
 def bottleneck_work(shop: Shop, centre: Ints) -> float:
-    """For each of its machines."""
+    """Computes the work that falls to each machine of the bottleneck."""
     return float(shop.option_duration[centre[shop.option_machine] == 0].sum() / (centre == 0).sum() ** 2)
 
 
@@ -84,5 +86,6 @@ def _calendars(rng: Generator, hours: Ints, span: float) -> tuple[Calendar, ...]
     for daily in hours:
         shifts = tuple((day * DAY + 360, day * DAY + 360 + 60 * daily) for day in range(5))
         repair = int(rng.uniform(0, span))
-        calendars.append(Calendar(shifts, ((repair, repair + int(rng.uniform(2, 24) * 60)),) * (rng.random() < 0.2)))
+        downtime = (repair, repair + int(rng.uniform(2, 24) * 60))
+        calendars.append(Calendar(shifts, (downtime,) if rng.random() < REPAIR_CHANCE else ()))
     return tuple(calendars)

@@ -8,7 +8,7 @@ ENDING_CHANCE = 0.1
 
 
 def with_reward(trace: Trace, variant: str, shop_seed: tuple[int, int]) -> Trace:
-    """A reward is the step from one potential to the next, so each variant rewrites the potentials."""
+    """Returns the trace under a variant of the reward, by rewriting the potentials whose steps are the rewards."""
     if variant == "dense":
         return trace
     visits = trace.visits.copy()

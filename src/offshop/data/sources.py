@@ -1,4 +1,4 @@
-"""Who makes the schedules of a dataset."""
+"""The sources of a dataset's schedules: random choices, rules and the genetic algorithm."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -17,7 +17,9 @@ from offshop.shop import Criterion, Objective, Shop
 from offshop.support.arrays import Ints
 
 
-class Request(NamedTuple):
+class SourceRequest(NamedTuple):
+    """What a source is asked to make for one shop."""
+
     shop: Shop
     schedules: int
     objective: Criterion
@@ -25,16 +27,16 @@ class Request(NamedTuple):
     stream: Stream
 
 
-def random(request: Request) -> Iterator[Ints]:
-    """Uniform over the candidates."""
+def random(request: SourceRequest) -> Iterator[Ints]:
+    """Yields schedules whose every choice is uniform over the candidates."""
     state = policy_state(request.shop, request.objective)
     dispatcher = rule_dispatcher(request.shop, "random", Choice(request.window, noise=1.0), state)
     for _ in range(request.schedules):
         yield decisions_of(dispatcher.run(request.stream))
 
 
-def rules(request: Request, noises: tuple[float, ...] = (0.0,)) -> Iterator[Ints]:
-    """By turns, each of four ways to pick the job with each of four to pick the machine."""
+def rules(request: SourceRequest, noises: tuple[float, ...] = (0.0,)) -> Iterator[Ints]:
+    """Yields the schedules of rules: by turns, each of four ways to pick the job with four to pick the machine."""
     shop = request.shop
     job_rules = ("mwkr", "lwkr", "mor", "lor") if request.objective == "makespan" else ("atc", "edd", "spt", "fifo")
     states = {name: new_state(floor_of(shop), 128, PRIORITIES[name](shop), float(name == "fifo")) for name in job_rules}
@@ -44,15 +46,15 @@ def rules(request: Request, noises: tuple[float, ...] = (0.0,)) -> Iterator[Ints
         yield decisions_of(rule_dispatcher(shop, name, choice, states[name]).run(request.stream))
 
 
-def ga(request: Request) -> Iterator[Ints]:
-    """The last population of the genetic algorithm, each member's decisions in the order of their starts."""
+def ga(request: SourceRequest) -> Iterator[Ints]:
+    """Yields the genetic algorithm's last population, each member's decisions in the order of their starts."""
     objective = Objective.of(request.shop, request.objective, margin=0)
     for member in evolve(request.shop, objective, request.stream, request.schedules)[0][: request.schedules]:
         yield decisions_in_time_order(timed(request.shop, member))
 
 
 class Source(NamedTuple):
-    make: Callable[[Request], Iterator[Ints]]
+    make: Callable[[SourceRequest], Iterator[Ints]]
     schedules: int  # for each shop, by default
 
 

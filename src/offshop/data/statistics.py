@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from offshop.data.dataset import Dataset, Log, shop_digest
-from offshop.data.sources import SOURCES, Request
+from offshop.data.sources import SOURCES, SourceRequest
 from offshop.dispatch.candidates import NON_DELAY
 from offshop.dispatch.random import stream
 from offshop.dispatch.timing import timed
-from offshop.shop import Criterion, lower_bound
+from offshop.shop import Criterion, Objective, lower_bound
 from offshop.support.errors import require_range
 
 SAMPLE = 50  # shops for each source
@@ -48,13 +48,16 @@ def describe_dataset(dataset: Dataset, sample: int = SAMPLE) -> dict[str, Any]:
 
 
 def distinct_prefixes(decisions: np.ndarray) -> int:
-    """Once the schedules are sorted, each adds the prefixes that it does not share with the one before."""
+    """Counts the distinct beginnings of the schedules.
+
+    Once the schedules are sorted, each adds the prefixes that it does not share with the one before.
+    """
     rows = np.array(sorted(decisions, key=np.ndarray.tobytes))
     return int(rows.size - np.logical_and.accumulate(rows[1:] == rows[:-1], axis=1).sum())
 
 
 def _by_shop(logs: Sequence[Log]) -> list[list[Log]]:
-    """Joined datasets can each hold a copy of one shop."""
+    """Groups the logs by shop, since joined datasets can each hold a copy of one."""
     copies = defaultdict(list)
     for log in logs:
         copies[log.shop.name, shop_digest(log.shop)].append(log)
@@ -76,10 +79,11 @@ def _sample(shops: list[list[Log]], source: str, most: int) -> list[int]:
 def _measure(logs: list[Log], objective: Criterion) -> dict[str, dict[str, float | None]]:
     shop, decisions = logs[0].shop, np.concatenate([log.decisions for log in logs])
     sources = np.array([source for log in logs for source in log.sources])
-    costs = np.array([timed(shop, row.astype(np.int64)).cost(objective)[0] for row in decisions], float)
+    cost = (Objective(tardiness=1) if objective == "tardiness" else Objective(makespan=1)).value
+    costs = np.array([cost(timed(shop, row)) for row in decisions], float)
     bound, worst, span = lower_bound(shop, objective), costs.max(), np.ptp(costs)
     rules = SOURCES["rules"]
-    of_rules = np.array([*rules.make(Request(shop, rules.schedules, objective, NON_DELAY, stream(0)))])
+    of_rules = np.array([*rules.make(SourceRequest(shop, rules.schedules, objective, NON_DELAY, stream(0)))])
     measures = {}
     for source in set(sources.tolist()):
         mean = costs[sources == source].mean()

@@ -91,21 +91,21 @@ def compact_trace(shop: Shop, decisions: np.ndarray, process: Process, for_criti
     return Trace(kept if for_critic else kept[:1], episode.visits[: states + 1], _reward_unit(floor, process))
 
 
-def sampled_traces(policy: Policy, shop: Shop, count: int, process: Process, chance: Stream) -> list[Trace]:
-    """A compact policy's own episodes, with the actor's table only, and without the choices that it was sure of."""
+def sampled_traces(policy: Policy, shop: Shop, count: int, process: Process, stream: Stream) -> list[Trace]:
+    """Samples a compact policy's own episodes, with only the actor's table and the choices that were in doubt."""
     floor, state, traces = floor_of(shop), policy_state(shop, process.objective), []
     actor = new_actor(policy, state, NO_OPENING)
     rows = np.empty((_most_pairs(state, process), actor.matrix.shape[1]), np.float32)
     for _ in range(count):
         episode = new_episode(np.zeros(shop.operations), process)
-        visits = episode.visits[: record_episode(floor, state, actor, chance, episode, rows) + 1]
+        visits = episode.visits[: record_episode(floor, state, actor, stream, episode, rows) + 1]
         pairs = rows[: visits["rows"].sum()].take(COLUMNS[process.objective], axis=1)
         traces.append(Trace((pairs,), visits, _reward_unit(floor, process)))
     return traces
 
 
 def _most_pairs(state: State, process: Process) -> int:
-    """In a whole episode."""
+    """Counts the most candidates that a whole episode can have."""
     machines, width = state.front.shape
     return len(state.placed) * (width + machines + 1 if process.window else len(state.candidates))
 
@@ -115,7 +115,7 @@ def _reward_unit(floor: Floor, process: Process) -> float:
 
 
 def compact_widths(objective: Criterion) -> tuple[int, int, int]:
-    job_width = JOB_ROW.itemsize // 4 - len(BACKLOG_FEATURES) * (objective == "makespan")
+    job_width = JOB_ROW.itemsize // 4 - (len(BACKLOG_FEATURES) if objective == "makespan" else 0)
     return len(CRITIC_COLUMNS[objective]), job_width, MACHINE_ROW.itemsize // 4
 
 
@@ -124,7 +124,7 @@ def as_matrix(table: Records, rows: int) -> Singles:
 
 
 def dan_trace(shop: Shop, decisions: np.ndarray, process: Process, for_critic: bool = True) -> Trace:
-    """DAN's actor and critic read the same tables."""
+    """Replays decisions into DAN's tables, which its actor and its critic both read."""
     episode, space = new_episode(decisions, process), new_workspace(shop)
     tables, used = new_tables(most_rows(shop) * shop.operations), np.zeros(4, np.int64)
     states = replay_dan(floor_of(shop), dan_state(shop), episode, space, tables, used)

@@ -98,7 +98,7 @@ class States:
         return widest, owner * widest + torch.arange(len(owner), device=owner.device) - self.pairs.first[owner]
 
     def pad(self, values: Tensor, fill: float = ABSENT) -> Tensor:
-        """From (..., pairs) to (..., states, most candidates)."""
+        """Lays (..., pairs) out as (..., states, most candidates), with `fill` in the gaps."""
         widest, cells = self._grid
         grid = values.new_full((*values.shape[:-1], len(self) * widest), fill)
         return grid.index_copy_(-1, cells, values).unflatten(-1, (len(self), widest))
@@ -107,7 +107,7 @@ class States:
         return grid.flatten(-2).index_select(-1, self._grid[1])
 
     def row_of(self, action: Tensor) -> Tensor:
-        """The row of each state's given candidate."""
+        """Finds the row of each state's given candidate."""
         return self.pairs.first[:-1] + action
 
 
@@ -133,7 +133,7 @@ class Batch(NamedTuple):
         )
 
     def target(self, next_value: Tensor) -> Tensor:
-        """The reward plus what follows, for (states,) values or (states, quantiles)."""
+        """Adds the reward to the value of what follows, for (states,) values or (states, quantiles)."""
         shape = (-1, *[1] * (next_value.dim() - 1))
         return torch.addcmul(self.reward.view(shape), self.goes_on.view(shape), next_value)
 

@@ -19,13 +19,13 @@ KIND, FORMAT_VERSION = "offshop checkpoint", 1
 
 
 @dataclass
-class Run:
+class TrainingRun:
     identity: dict[str, Any]  # the settings and the data's fingerprint
     log: list[dict[str, float]] = field(default_factory=list)  # a line for each validation
     best: dict[str, Singles] = field(default_factory=dict)  # the actor's weights at the best one
 
 
-def save_checkpoint(path: Path, algorithm: Algorithm, run: Run) -> None:
+def save_checkpoint(path: Path, algorithm: Algorithm, run: TrainingRun) -> None:
     tensors = {f"model/{name}": value for name, value in algorithm.state_dict().items()}
     tensors |= {f"best/{name}": torch.from_numpy(value) for name, value in run.best.items()}
     for name, optimiser in algorithm.optimisers().items():
@@ -38,7 +38,7 @@ def save_checkpoint(path: Path, algorithm: Algorithm, run: Run) -> None:
         scratch.write_bytes(safetensors.torch.save(tensors, {"offshop": json.dumps(header)}))
 
 
-def load_checkpoint(path: Path, algorithm: Algorithm, identity: dict[str, Any]) -> Run:
+def load_checkpoint(path: Path, algorithm: Algorithm, identity: dict[str, Any]) -> TrainingRun:
     try:
         with safetensors.safe_open(path, "pt") as file:
             header = json.loads(file.metadata()["offshop"])
@@ -63,7 +63,7 @@ def load_checkpoint(path: Path, algorithm: Algorithm, identity: dict[str, Any]) 
             index, kind = key.split("/")
             moments.setdefault(int(index), {})[kind] = value
         optimiser.stepper.load_state_dict(optimiser.stepper.state_dict() | {"state": moments})
-    return Run(identity, header["log"], {name: value.numpy() for name, value in part("best").items()})
+    return TrainingRun(identity, header["log"], {name: value.numpy() for name, value in part("best").items()})
 
 
 def _checksum(header: dict[str, Any], tensors: dict[str, torch.Tensor]) -> str:

@@ -1,4 +1,4 @@
-"""From defaults, a preset, a TOML file and keywords to one algorithm's config."""
+"""Merges the defaults, a preset, a TOML file and keywords into one algorithm's config."""
 
 import tomllib
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ def read_config(path: PathLike) -> dict[str, Any]:
 
 
 def configure(chosen: Mapping[str, Any], from_data: Mapping[str, Any], where: str = "") -> Settings:
-    """What the user chose outranks what the data suggests, which outranks the preset."""
+    """Builds an algorithm's config. The user's choice outranks what the data suggests, which outranks the preset."""
     chosen = dict(chosen)
     preset, name = chosen.pop("preset", "default"), chosen.get("algorithm", "cdqac")
     _require("preset", preset, PRESETS)

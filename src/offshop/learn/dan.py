@@ -14,7 +14,7 @@ from offshop.learn.batch import ABSENT, Rows, States
 from offshop.learn.networks import Body, Encoded
 from offshop.policy import dan_features as columns
 
-HEADS, WIDTHS, SLOPE = 4, (32, 8), 0.2
+HEADS, WIDTHS, SLOPE = 4, (32, 8), 0.2  # attention heads, the two layers' widths, and the leaky ReLU's slope
 COLUMNS = 1024  # operations at a time through the wide layer, so that it stays in the cache
 LOG2_E = 1 / math.log(2)
 
@@ -106,14 +106,14 @@ class MachineAttention(nn.Module):
         self.score = _xavier(3 * width, 1, 3, width)
 
     def edge_scores(self) -> Tensor:
-        """An edge only enters the score, so each operation is reduced to a number per head before the sum."""
+        """Returns weights that reduce an operation to a number per head, since an edge only enters the score."""
         return (self.score[:, 2:] @ self.edge_projection)[:, 0]
 
     def node_scores(self) -> Tensor:
         return (self.score[:, :2] @ self.projection).flatten(0, 1)
 
     def forward(self, nodes: Tensor, scoring: Tensor, terms: Tensor, structure: Structure) -> Tensor:
-        """From (inputs, machines, states) and the operations' edge scores to (outputs, machines, states).
+        """Maps (inputs, machines, states) and the operations' edge scores to (outputs, machines, states).
 
         The first layer, which widens, joins its heads. The second averages them.
         """
@@ -181,7 +181,7 @@ class DanBody(Body):
         return Encoded(state, torch.cat(pairs, dim=1))
 
     def _attend_operations(self, nodes: Tensor, folded: Folded, chain: Tensor) -> tuple[Tensor, Tensor]:
-        """Both layers, giving (operations, width), and the edge scores of the first layer's output.
+        """Runs both layers, and returns (operations, width) and the edge scores of the first layer's output.
 
         Neighbours are mixed on the narrow side of each projection, so the wide layer is never needed whole.
         """
@@ -199,7 +199,7 @@ class DanBody(Body):
 
 
 def _prepare(states: States) -> tuple[Tensor, Tensor, Tensor, Structure]:
-    """What every network that reads these states needs, computed once."""
+    """Computes, once, what every network that reads these states needs."""
     pairs, operations, machines, links = states.tables
     count, most = len(states), int(machines.counts.max())
     grid, linked = _machine_grids(machines, links, most)
@@ -230,7 +230,7 @@ def _prepare(states: States) -> tuple[Tensor, Tensor, Tensor, Structure]:
 
 
 def _machine_grids(machines: Rows, links: Rows, most: int) -> tuple[Tensor, Tensor]:
-    """(columns, machines, states) and (states, machines, machines), padded where shops differ."""
+    """Lays machines out as (columns, machines, states) and links as (states, machines, machines), with padding."""
     count, device = len(machines.counts), machines.values.device
     if len(machines.values) == count * most:
         grid, linked = machines.values.view(count, most, -1), links.values.view(count, most, most)

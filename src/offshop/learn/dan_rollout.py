@@ -15,11 +15,11 @@ from offshop.policy.dan_features import advance_dan, dan_state, most_rows, new_t
 from offshop.policy.policy import Policy
 from offshop.shop import InputError, Shop
 
-OPERATIONS_PER_BATCH = 25_000
+OPERATIONS_PER_BATCH = 25_000  # more saves passes of the network, and takes more memory
 
 
 def dan_episodes(policy: Policy, shops: Sequence[Shop], temperature: float, seed: Sequence[int]) -> list[Records]:
-    """An episode on each shop; a shop may be listed many times."""
+    """Runs an episode on each shop. A shop may be listed many times."""
     actor, rng = _actor(policy), np.random.default_rng(seed)
     size, episodes = max(OPERATIONS_PER_BATCH // max(shop.operations for shop in shops), 1), []
     with torch.inference_mode():

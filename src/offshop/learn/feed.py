@@ -15,6 +15,7 @@ from offshop.shop import InputError
 from offshop.support.arrays import offsets, owners
 from offshop.support.waiting import result_of
 
+# A larger chunk mixes more shops into each batch, and takes more memory. More draws from each need fewer replays.
 CHUNK_STATES = 64_000
 CHUNK_BYTES = 300 * 2**20
 DRAWS_PER_CHUNK = 128_000

@@ -7,7 +7,7 @@ BLOCK = 2**16  # pairs of quantiles at a time, so that they stay in the cache
 
 
 def quantile_huber(predicted: Tensor, target: Tensor) -> Tensor:
-    """(..., batch, quantiles) against (batch, quantiles), with threshold 1.
+    """Computes the quantile Huber loss of (..., batch, quantiles) against (batch, quantiles), with threshold 1.
 
     The gradient is written out, which spares autograd a pass over every pair of quantiles.
     """
@@ -24,12 +24,12 @@ def quantile_huber(predicted: Tensor, target: Tensor) -> Tensor:
 
 
 def conservative_penalty(padded_q: Tensor, logged_q: Tensor) -> Tensor:
-    """CQL: how far the soft maximum over the candidates lies above the logged pair."""
+    """Computes CQL's penalty: how far the soft maximum over the candidates lies above the logged pair."""
     return (padded_q.logsumexp(-1) - logged_q).mean(-1).sum()
 
 
 def entropy(log_probabilities: Tensor) -> Tensor:
-    """Of each state, from padded log-probabilities."""
+    """Computes each state's entropy from padded log-probabilities."""
     return -(log_probabilities.exp() * log_probabilities).sum(-1)
 
 
@@ -38,7 +38,7 @@ def expectile(error: Tensor, level: float) -> Tensor:
 
 
 def log_likelihood(log_probabilities: Tensor, action: Tensor) -> Tensor:
-    """Of each state's action."""
+    """Picks the log-probability of each state's action."""
     return log_probabilities.gather(1, action[:, None])[:, 0]
 
 
@@ -54,7 +54,7 @@ def clipped_surrogate(log_ratio: Tensor, advantage: Tensor, clip: float) -> Tens
 
 
 def standardised(values: Tensor, group: Tensor) -> Tensor:
-    """To mean 0 and deviation 1 within each group."""
+    """Scales values to mean 0 and deviation 1 within each group."""
     counts = group.bincount()
 
     def mean(of: Tensor) -> Tensor:

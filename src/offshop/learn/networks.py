@@ -51,11 +51,11 @@ class Actor(nn.Module):
         self.head = Mlp((body.pair_width, *hidden, outputs), activation)
 
     def outputs(self, states: States) -> Tensor:
-        """(pairs, outputs)"""
+        """Returns the head's outputs as (pairs, outputs)."""
         return self.head(self.body(states).pairs)
 
     def logits(self, states: States) -> Tensor:
-        """(pairs,)"""
+        """Returns a logit for each pair."""
         return self.outputs(states).mean(-1)
 
     def forward(self, states: States) -> Tensor:
@@ -69,7 +69,7 @@ class Value(nn.Module):
         self.body, self.head = body, Mlp((body.state_width, *hidden, 1), activation)
 
     def forward(self, states: States) -> Tensor:
-        """(states,)"""
+        """Returns a value for each state."""
         return self.head(self.body(states).state)[:, 0]
 
 
@@ -91,7 +91,7 @@ class Critic(nn.Module):
         self.values = nn.ModuleList(Mlp((body.state_width, *hidden, quantiles)) for _ in range(heads * dueling))
 
     def forward(self, states: States) -> Tensor:
-        """(heads, pairs, quantiles)"""
+        """Returns the quantiles of Q as (heads, pairs, quantiles)."""
         state, pairs = self.body(states)
         quantiles = torch.cat([head(pairs) for head in self.advantages], dim=1)
         if self.values:
@@ -100,5 +100,5 @@ class Critic(nn.Module):
         return quantiles.unflatten(1, (len(self.advantages), -1)).transpose(0, 1)
 
     def q(self, states: States) -> Tensor:
-        """(heads, pairs)"""
+        """Returns Q, the mean of the quantiles, as (heads, pairs)."""
         return self(states).mean(-1)

@@ -17,7 +17,7 @@ from offshop.dispatch.timing import decisions_of, schedule_of
 from offshop.learn.encoders import Encoder
 from offshop.learn.settings import Settings
 from offshop.policy.policy import Policy
-from offshop.shop import InputError, Shop, criterion_of, lower_bound
+from offshop.shop import InputError, Objective, Shop, lower_bound
 
 VALIDATION, PLAY = 1, 2  # a third key keeps these shops apart from any that `generate` makes
 
@@ -26,14 +26,14 @@ class Validation:
     """The greedy gap in percent: for makespan to the lower bound, for tardiness to the rule `atc`."""
 
     def __init__(self, config: Settings, encoder: Encoder) -> None:
-        self._objective, self._encoder = config.objective, encoder
+        self._encoder = encoder
         jobs, machines = config.validation_size or (config.jobs, config.machines)
         keys = [(0, index, VALIDATION) for index in range(config.validation_shops)]
         self._shops = [generate_one(config.generator, jobs, machines, key) for key in keys]
+        self._objective = Objective.of(self._shops[0], config.objective)
         if config.objective == "makespan":
             self._reference = np.array([lower_bound(shop) for shop in self._shops])
         else:
-            criterion_of(self._shops[0], "tardiness")
             rules = (rule_dispatcher(shop, "atc", rule_choice(shop, "atc")) for shop in self._shops)
             self._reference = np.full(len(keys), self._costs([rule.run(stream(0)) for rule in rules]).mean() or 1)
 
@@ -43,7 +43,7 @@ class Validation:
         )
 
     def _costs(self, episodes: list[Records]) -> np.ndarray:
-        return np.array([schedule.cost(self._objective)[0] for schedule in map(schedule_of, self._shops, episodes)])
+        return np.array([self._objective.value(schedule) for schedule in map(schedule_of, self._shops, episodes)])
 
 
 class Playground:

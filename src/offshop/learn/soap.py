@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-FIRST_DECAY, SECOND_DECAY, AXES_DECAY = 0.9, 0.99, 0.98
+FIRST_DECAY, SECOND_DECAY, AXES_DECAY = 0.9, 0.99, 0.98  # of the running means: Adam's two moments, and the axes
 SAMPLE_EVERY, TURN_EVERY = 4, 40  # steps, once the first few have set the axes
 
 

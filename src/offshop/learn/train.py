@@ -70,7 +70,10 @@ def train(
 
 
 def _implied_by_data(dataset: Dataset | None) -> dict[str, Any]:
-    """Generated data is validated on shops of its kind. Other data has no such shops, so its last actor is kept."""
+    """Finds the settings that a dataset implies.
+
+    Generated data is validated on shops of its kind. Other data has no such shops, so its last actor is kept.
+    """
     if dataset is None:
         return {}
     implied: dict[str, Any] = {"objective": dataset.objective}

@@ -19,7 +19,7 @@ from offshop.formats.kinds import CHECKPOINT, POLICY, TRAINING_LOG
 from offshop.formats.outputs import require_output
 from offshop.learn.algorithm import Algorithm, Figures, Offline, Online
 from offshop.learn.algorithms import ALGORITHMS
-from offshop.learn.checkpoint import Run, load_checkpoint, save_checkpoint
+from offshop.learn.checkpoint import TrainingRun, load_checkpoint, save_checkpoint
 from offshop.learn.encoders import ENCODERS
 from offshop.learn.errors import DivergedError
 from offshop.learn.feed import Feed
@@ -66,7 +66,7 @@ def fit(
         algorithm = ALGORITHMS[config.algorithm](config, encoder).to(where)
         if start:
             _start_from(algorithm, start)
-        run = Run(config.model_dump(mode="json") | {"data": data and data.fingerprint()})
+        run = TrainingRun(config.model_dump(mode="json") | {"data": data and data.fingerprint()})
         if resume and checkpoint and checkpoint.exists():
             run = load_checkpoint(checkpoint, algorithm, run.identity)
         learn, validation = _learner(algorithm, data, where, pool), Validation(config, encoder)
@@ -135,7 +135,9 @@ def _start_from(algorithm: Algorithm, policy: Policy) -> None:
         raise InputError(f"policy {name} has another encoder, objective or size than this run") from error
 
 
-def _record(algorithm: Algorithm, data: Dataset | None, start: Policy | None, run: Run, device: torch.device) -> dict:
+def _record(
+    algorithm: Algorithm, data: Dataset | None, start: Policy | None, run: TrainingRun, device: torch.device
+) -> dict:
     """Describes the training for the policy's file. The best update and gap are those of the weights that were kept."""
     candidates = run.log[-1:] if algorithm.config.keep == "last" else run.log
     kept = min(reversed(candidates), key=lambda line: line["gap"])  # of equals, the latest

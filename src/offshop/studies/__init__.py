@@ -2,6 +2,6 @@
 
 from offshop.studies.conducting import study
 from offshop.studies.designs import DESIGNS
-from offshop.studies.tables import Table
+from offshop.studies.tables import StudyTable
 
-__all__ = ["DESIGNS", "Table", "study"]
+__all__ = ["DESIGNS", "StudyTable", "study"]

@@ -28,7 +28,7 @@ class Condition(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Budget:
+class StudyBudget:
     preset: str
     chosen: Mapping[str, Any]  # settings for every run
     samples: int
@@ -42,7 +42,7 @@ class Budget:
         self.settings(Condition(), 0)
 
     def settings(self, condition: Condition, seed: int, rate_factor: float = 1.0) -> dict[str, Any]:
-        """Every setting of the run, so that a changed default cannot bring back a stale result."""
+        """Lists every setting of a run, so that a changed default cannot bring back a stale result."""
         from offshop.learn.configuring import configure
 
         small = self.preset != "paper"

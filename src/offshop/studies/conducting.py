@@ -6,12 +6,12 @@ from typing import Any
 
 from offshop.policy.policy import Policy
 from offshop.shop import InputError
-from offshop.studies.budget import SAMPLED_SHOPS, Budget
+from offshop.studies.budget import SAMPLED_SHOPS, StudyBudget
 from offshop.studies.designs import DESIGNS, Cell
 from offshop.studies.experiment import Experiment, table_name
 from offshop.studies.store import Store
 from offshop.studies.suites import tests_by_generator
-from offshop.studies.tables import Table, require_table_files
+from offshop.studies.tables import StudyTable, require_table_files
 from offshop.studies.tuning import tune as tune_rates
 from offshop.support.errors import require_extra, require_range, unknown_name
 from offshop.support.files import PathLike, real_path, replacing_together, require_writable
@@ -40,7 +40,7 @@ def study(
     workers: int | None = None,
     cluster: str | None = None,
     progress: Progress = silent,
-) -> dict[str, Table]:
+) -> dict[str, StudyTable]:
     """Runs one study, several, or "all", and saves each one's table and figure in the folder `out`.
 
     Finished runs are kept in `out`/runs and are never repeated. `config` holds training settings for every
@@ -61,7 +61,7 @@ def study(
     if sampled_shops is None and preset != "paper":
         sampled_shops = SAMPLED_SHOPS
     start = Policy.load(str(chosen["start_from"])) if chosen.get("start_from") else None
-    budget = Budget(preset, chosen, samples, sampled_shops, device, start)
+    budget = StudyBudget(preset, chosen, samples, sampled_shops, device, start)
 
     tests = tests_by_generator(instances, suites)
     suite_names = {generator: [suite.name for suite in each.suites] for generator, each in tests.items()}
@@ -93,7 +93,7 @@ def _names(name: str | Sequence[str]) -> list[str]:
 
 
 def _chosen(name: str, cells: list[Cell], sizes: Sequence[str] | None, variants: Sequence[str] | None) -> list[Cell]:
-    """The baseline stays, since growth is measured from it."""
+    """Keeps the cells of these sizes and variants, and the baseline, since growth is measured from it."""
     for kind, wanted, part in (("size", sizes, "group"), ("variant", variants, "series")):
         known = dict.fromkeys(getattr(cell, part) for cell in cells)
         for each in wanted or ():

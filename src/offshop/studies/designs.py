@@ -75,7 +75,7 @@ def online(suites: Suites) -> Iterator[Cell]:
 
 
 def _gaps(series: str, by_group: dict[str, tuple[float, ...]]) -> dict[tuple[str, str], dict[str, float]]:
-    """Each group's greedy gap, and its sampled one if that was published."""
+    """Labels each group's published greedy gap, and its sampled one if there is one."""
     return {(group, series): dict(zip((GREEDY, SAMPLED), gaps, strict=False)) for group, gaps in by_group.items()}
 
 

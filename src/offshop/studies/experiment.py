@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 
 from offshop.studies import scoring
-from offshop.studies.budget import Budget
+from offshop.studies.budget import StudyBudget
 from offshop.studies.designs import DATASETS, DESIGNS, Cell
 from offshop.studies.runs import Outcome, Run, Survey, Training
 from offshop.studies.store import Store
 from offshop.studies.suites import Tests
-from offshop.studies.tables import Table
+from offshop.studies.tables import StudyTable
 from offshop.studies.tuning import Gaps, best_factor, describe_tuning
 
 
-def table_name(study: str, cells: list[Cell], budget: Budget) -> str:
+def table_name(study: str, cells: list[Cell], budget: StudyBudget) -> str:
     """Names a study's files, after its encoder too where that is not the default."""
     encoder = budget.settings(cells[0].condition, 0)["encoder"]
     return study if encoder == "compact" or study == "coverage" else f"{study}-{encoder}"
@@ -23,7 +23,7 @@ class Experiment:
     name: str
     cells: list[Cell]
     seeds: int
-    budget: Budget
+    budget: StudyBudget
     tests: dict[str, Tests]  # by the generator of the training shops
     tuning: dict[str, Gaps]  # by algorithm
 
@@ -37,21 +37,21 @@ class Experiment:
             return Survey(settings, DATASETS)
         return Training(settings, condition.source, self.budget, self.tests[condition.generator])
 
-    def table(self, store: Store) -> Table:
+    def table(self, store: Store) -> StudyTable:
         design = DESIGNS[self.name]
         outcomes = {cell: [store.outcome(self._run(cell, seed)) for seed in range(self.seeds)] for cell in self.cells}
         notes = [f"Mean ± standard deviation over {self.seeds} seed(s), each with its own training shops."]
         if self.name == "coverage":
             each = self.budget.settings(self.cells[0].condition, 0)
             notes.append("Measured on {shops} {generator} shops of {jobs}x{machines}.".format(**each))
-            return Table(self.name, design, scoring.surveyed(outcomes), notes)
+            return StudyTable(self.name, design, scoring.surveyed(outcomes), notes)
         scores = scoring.gaps(outcomes)
         if design.baseline:
             scores = scoring.with_growth(scores, design.baseline)
             notes.append(f"Growth is in percent of the mean gap of `{design.baseline}` in the same group.")
         if self.name == "methods":
             scores = scoring.with_best_other(scores)
-        return Table(table_name(self.name, self.cells, self.budget), design, scores, notes + self._notes(outcomes))
+        return StudyTable(table_name(self.name, self.cells, self.budget), design, scores, notes + self._notes(outcomes))
 
     def _notes(self, outcomes: dict[Cell, list[Outcome]]) -> list[str]:
         budget, conditions = self.budget, dict.fromkeys(cell.condition for cell in self.cells)

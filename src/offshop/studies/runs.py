@@ -17,7 +17,7 @@ from offshop.learn.train import train
 from offshop.policy.policy import Policy
 from offshop.shop import lower_bound
 from offshop.solving import solve
-from offshop.studies.budget import Budget
+from offshop.studies.budget import StudyBudget
 from offshop.studies.suites import Tests
 
 Outcome = dict[str, Any]
@@ -29,7 +29,7 @@ _one_at_a_time = threading.Lock()
 
 class Run(Protocol):
     def specification(self) -> dict[str, Any]:
-        """Everything that the outcome depends on."""
+        """Lists everything that the outcome depends on."""
 
     def perform(self) -> Outcome: ...
 
@@ -46,7 +46,7 @@ class Training:
 
     settings: dict[str, Any]
     source: str | None
-    budget: Budget
+    budget: StudyBudget
     tests: Tests | None = None
 
     def specification(self) -> dict[str, Any]:
@@ -100,7 +100,7 @@ class Survey:
 
 
 def dataset(source: str, settings: dict[str, Any]) -> Dataset:
-    """`source` may join several with a plus."""
+    """Collects the dataset of a source, or of several that are joined with a plus."""
     return Dataset.load(*(_collected(part, *map(settings.get, DATA_SETTINGS)) for part in source.split("+")))
 
 
@@ -113,7 +113,7 @@ def _collected(source: str, *values: Any) -> Dataset:
 
 
 def _gap(policy: Policy, suite: Suite, samples: int, most_shops: int | None) -> float:
-    """Over the whole suite, or over shops spread evenly through it where that saves half the work."""
+    """Measures a policy's gap on a suite, or on shops spread evenly through it where that saves half the work."""
     size = len(suite.shops)
     count = most_shops if most_shops and size > 2 * most_shops else size
     gaps = []

@@ -34,7 +34,7 @@ def surveyed(outcomes: dict[Cell, list[Outcome]]) -> Scores:
 
 
 def with_growth(scores: Scores, baseline: str) -> Scores:
-    """In percent of the baseline's mean gap in the same group."""
+    """Adds how much each gap exceeds the baseline's mean gap in the same group, in percent."""
     grown = {}
     for (group, series), measures in scores.items():
         grown[group, series] = dict(measures)
@@ -46,7 +46,7 @@ def with_growth(scores: Scores, baseline: str) -> Scores:
 
 
 def with_best_other(scores: Scores) -> Scores:
-    """The paper compares CDQAC with the baseline whose greedy gap is least on each dataset."""
+    """Adds to each group the baseline with the least greedy gap, which the paper compares CDQAC with."""
     extended: Scores = {}
     for group in dict.fromkeys(group for group, _ in scores):
         rows = {key: measures for key, measures in scores.items() if key[0] == group}

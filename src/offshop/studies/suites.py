@@ -36,7 +36,7 @@ class Tests:
 
 
 def tests_by_generator(instances: PathLike | None, names: Sequence[str] | None) -> dict[str, Tests]:
-    """Flexible suites test policies learned on `sd1` shops, and the others those learned on `jsp` shops.
+    """Picks the test suites: flexible ones for policies learned on `sd1` shops, and the others for `jsp`.
 
     Where the paper's suites are present and no names are given, the rest are left out.
     """

@@ -20,7 +20,7 @@ AS_MARKDOWN = Kind("the table of a study", opening_with(rb"# [^\n]*\s+Published:
 
 
 @dataclass(frozen=True)
-class Table:
+class StudyTable:
     name: str
     design: Design = field(repr=False)
     scores: Scores = field(repr=False)
@@ -31,14 +31,14 @@ class Table:
         return list(dict.fromkeys(measure for row in self.scores.values() for measure in row))
 
     def ours(self, row: tuple[str, str], measure: str) -> tuple[float, float]:
-        """The mean over seeds and their standard deviation, or NaN."""
+        """Returns the mean over seeds and their standard deviation, or NaN."""
         return summary(self.scores.get(row, {}).get(measure, []))
 
     def published(self, row: tuple[str, str], measure: str) -> float:
         return self.design.published.get(row, {}).get(measure, math.nan)
 
     def rows(self) -> list[dict[str, object]]:
-        """One for each measure of each row, as in the CSV file."""
+        """Lists a record for each measure of each row, as in the CSV file."""
         cells = (
             (*row, measure, len(values), *map(_text, (*summary(values), self.published(row, measure))))
             for row, measures in self.scores.items()

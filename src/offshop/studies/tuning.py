@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from offshop.studies.budget import Budget, Condition
+from offshop.studies.budget import Condition, StudyBudget
 from offshop.studies.runs import Training
 from offshop.studies.store import Store
 
@@ -13,8 +13,8 @@ SEED = 1_000_003  # no study's own, so that a lucky run is not both chosen and r
 Gaps = dict[float, float]  # the validation gap at each factor
 
 
-def tune(conditions: Iterable[Condition], budget: Budget, store: Store) -> dict[str, Gaps]:
-    """Each algorithm is tuned once, in its plain form: on `sd1` shops, and offline on random schedules."""
+def tune(conditions: Iterable[Condition], budget: StudyBudget, store: Store) -> dict[str, Gaps]:
+    """Tunes each algorithm once, in its plain form: on `sd1` shops, and offline on random schedules."""
     runs = {}
     for condition in conditions:
         plain = Condition(condition.algorithm, condition.source and "random")

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from offshop.support.waiting import result_of
 
-MOST_LANES = 32
+MOST_LANES = 32  # a lane is one thread's share of a search
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -49,7 +49,7 @@ class Budget:
         return self.out_of_time() or (self.iterations is not None and self.iterations_done >= self.iterations)
 
     def left(self) -> float:
-        """In iterations where they are the limit, and otherwise in seconds."""
+        """Returns what is left: iterations where they are the limit, and otherwise seconds."""
         return self.seconds_left() if self.iterations is None else self.iterations - self.iterations_done
 
     @contextmanager
@@ -74,7 +74,7 @@ class Budget:
         return partial(result_of, self._pool.submit(work))
 
     def interrupt(self, *_: object) -> None:
-        """A first Ctrl-C stops the budget, so that the work hands back what it has. A second one is raised."""
+        """Stops the budget at a first Ctrl-C, so that the work hands back what it has. A second one is raised."""
         if self.interrupted:
             raise KeyboardInterrupt
         self.stopped = self.interrupted = True

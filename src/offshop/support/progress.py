@@ -1,4 +1,4 @@
-"""How long calls report on their work. The library itself never prints."""
+"""The callback through which long calls report on their work. The library itself never prints."""
 
 from collections.abc import Callable
 

@@ -6,7 +6,7 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.05  # the longest that Ctrl-C goes unheard
 
 Outcome = TypeVar("Outcome")
 

@@ -70,7 +70,7 @@ class Cdqac(Offline):
 
     @torch.no_grad()
     def target_quantiles(self, batch: Batch) -> Tensor:
-        """Of the lower target head for each next candidate, averaged with the actor's probabilities."""
+        """Computes the target from the lower head of each next candidate, averaged with the actor's probabilities."""
         following = batch.next_states
         first, second = self.target(following)
         lower = torch.where(first.mean(-1, keepdim=True) <= second.mean(-1, keepdim=True), first, second)

@@ -74,7 +74,8 @@ class Ppo(Online):
 
 
 def generalised_advantage(played: Transitions, value: np.ndarray, decay: float) -> np.ndarray:
-    advantage = played.reward + np.roll(value, -1) * (played.left > 1) - value
+    next_value = np.where(played.left > 1, np.roll(value, -1), 0)  # nothing follows an episode's last state
+    advantage = played.reward + next_value - value
     for left in range(2, played.left.max() + 1):
         rows = np.flatnonzero(played.left == left)
         advantage[rows] += decay * advantage[rows + 1]

@@ -51,7 +51,7 @@ class QrDqn(Offline):
         return {"critic_loss": error, "cql": penalty, "q": target.mean()}
 
     def actor_weights(self) -> dict[str, Tensor]:
-        """Q is the mean of the quantiles, so the last layer's rows are averaged."""
+        """Returns the weights of Q. That is the mean of the quantiles, so the last layer's rows are averaged."""
         last, weights = f"head.layers.{len(self.config.hidden)}.", self.actor.state_dict()
         return {
             name: weight.mean(0, keepdim=True) if name.startswith(last) else weight for name, weight in weights.items()
