@@ -2,24 +2,28 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from offshop.dispatch.timing import decisions_in_time_order, timed
 from offshop.search.annealing import annealer
 from offshop.search.annealing.rolling import window_width
+from offshop.search.loosening import LOOSENED, loosened
+from offshop.search.priorities.pins import keeping_pins
 from offshop.search.priorities.search import improve_lists, lists_a_second
 from offshop.search.tabu import network
 from offshop.search.tabu.population import Breeding, Population
 from offshop.search.tabu.search import TabuSearch
 from offshop.search.targets import search as targets
-from offshop.shop import Labels, Objective, Schedule, Shop, Trait
-from offshop.support.budget import Budget
+from offshop.shop import Objective, Schedule, Shop, Trait
+from offshop.support.budget import Budget, spending
 
 # With no limit given, the search gets about a second up to the first size, and about ten from the second on.
 SMALL, LARGE = 100, 10_000  # operations
-UNSTAFFED_SHARE = 0.1  # of the budget
+GUIDE_SHARE, UNSTAFFED_GUIDE_SHARE = 0.6, 0.1  # of the budget, for a loosened shop
 
 
 class Search(NamedTuple):
@@ -39,16 +43,34 @@ def _by_tabu(starts: Sequence[Schedule], objective: Objective, bound: float, bud
     return timed(shop, population.evolve(breeding, lambda decisions: budget.report(timed(shop, decisions))))
 
 
-def _by_tabu_and_lists(
-    starts: Sequence[Schedule], objective: Objective, bound: float, budget: Budget, seed: int
-) -> Schedule:
-    """Finds a short plan as if no operators were needed, and fits the operators to it."""
-    unstaffed = replace(starts[0].shop, skills=(), operator_calendars=(), labels=Labels())  # type: ignore[arg-type]
-    report, budget.report = budget.report, lambda schedule: None
-    with budget.keeping((1 - UNSTAFFED_SHARE) * budget.left()):
-        model = _by_tabu([timed(unstaffed, decisions_in_time_order(starts[0]))], objective, -1, budget, seed)
-    budget.report = report
-    return improve_lists(starts, objective, bound, budget, seed, model.start)
+@dataclass(frozen=True)
+class _Guided:
+    """The search on lists, after another search has planned the loosened shop."""
+
+    guide: Search
+    share: float  # of the budget
+
+    def __call__(
+        self, starts: Sequence[Schedule], objective: Objective, bound: float, budget: Budget, seed: int
+    ) -> Schedule:
+        shop, loose, iterations = starts[0].shop, loosened(starts[0].shop), None
+        if budget.iterations is not None:
+            budget.iterations_done += (spent := int(self.share * budget.left()))
+            iterations = math.ceil(spent * self.guide.iterations_a_second(loose) / lists_a_second(shop)) + 1
+        seconds = budget.seconds_left() * (self.share if iterations is None else 1)
+        with spending(budget.threads, seconds, iterations) as own:
+            own.should_stop = budget.out_of_time
+            start = timed(loose, decisions_in_time_order(_on_first_eligible(replace(starts[0], shop=loose))))
+            model = self.guide.improve([start], objective, -1, own, seed)
+        followed = keeping_pins(timed(shop, decisions_in_time_order(replace(model, shop=shop))))
+        return improve_lists([min(starts[0], followed, key=objective.key)], objective, bound, budget, seed, model.start)
+
+
+def _on_first_eligible(schedule: Schedule) -> Schedule:
+    """Moves each operation that is on a machine that it may not use to its first option's."""
+    shop = schedule.shop
+    eligible = shop.option_machine[shop.first_option[:-1]]
+    return replace(schedule, machine=np.where(schedule.options() < 0, eligible, schedule.machine))
 
 
 def _is_makespan(objective: Objective) -> bool:
@@ -79,7 +101,6 @@ _ROLLING = Search("rolling", annealer.TRAITS, _is_any, annealer.roll_and_anneal,
 # The first that supports a shop and an objective is the best for them.
 SEARCHES = (
     Search("tabu", network.TRAITS, _is_makespan, _by_tabu, lambda shop: 6e8 / (shop.options + 100)),
-    Search("lists", network.TRAITS | {Trait.OPERATORS}, _is_makespan, _by_tabu_and_lists, lists_a_second),
     _ROLLING._replace(suits=_is_long_and_flexible),
     Search("windows", network.TRAITS, _is_tardiness, targets.improve_large, targets.iterations_a_second, _is_large),
     Search("targets", network.TRAITS, _is_tardiness, targets.improve_small, targets.iterations_a_second),
@@ -91,7 +112,14 @@ SEARCHES = (
 
 def search_for(shop: Shop, objective: Objective) -> Search:
     able = (search for search in SEARCHES if shop.traits <= search.traits and search.takes(objective))
-    return next(search for search in able if search.suits(shop))
+    search = next(search for search in able if search.suits(shop))
+    if search.improve is not improve_lists or not shop.traits & LOOSENED or shop.operations < SMALL:
+        return search
+    guide, has_operators = search_for(loosened(shop), objective), Trait.OPERATORS in shop.traits
+    # A plan without operators says little about due dates, or about operators who keep hours.
+    if guide.improve is improve_lists or (has_operators and (shop.operator_calendars or not _is_makespan(objective))):
+        return search
+    return search._replace(improve=_Guided(guide, UNSTAFFED_GUIDE_SHARE if has_operators else GUIDE_SHARE))
 
 
 def default_iterations(shop: Shop, objective: Objective) -> int:
