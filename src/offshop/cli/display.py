@@ -34,7 +34,7 @@ def announcing_compilation() -> Iterator[None]:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A bar in a terminal, and elsewhere a line now and then."""
+    """Shows progress as a bar in a terminal, and elsewhere as a line now and then."""
     from rich.console import Console
     from rich.progress import Progress as Bars
     from rich.progress import TextColumn

@@ -55,7 +55,7 @@ def train(
 
 
 def _setting(entry: str) -> tuple[str, Any]:
-    """The value is read as TOML, in which bare words would need quotes."""
+    """Reads `name=value`. The value is TOML, or else plain text, so that a bare word needs no quotes."""
     name, _, value = (part.strip() for part in entry.partition("="))
     if name in ("data", "config", "device", "out", "resume", "progress"):
         raise offshop.InputError(f"{name} is not a setting for --set")

@@ -26,7 +26,7 @@ def family_names(shop: Shop) -> list[str]:
 
 
 def places_by_name(names: Iterable[str]) -> dict[str, list[int]]:
-    """Where each name stands. For machine names, those are the machine's stations."""
+    """Finds where each name stands. For machine names, those places are the machine's stations."""
     places: dict[str, list[int]] = {}
     for place, name in enumerate(names):
         places.setdefault(name, []).append(place)

@@ -45,7 +45,7 @@ def read_progress(
     dates: str | None = None,
     decimal: str | None = None,
 ) -> Progress:
-    """From a CSV file, a workbook (its sheet `progress`) or a data frame."""
+    """Reads progress from a CSV file, a workbook (its sheet `progress`) or a data frame."""
     faults = Faults()
     table = record_table(source, "progress", PROGRESS, Spelling(columns, dates, decimal, shop.clock.zone), faults)
     refuse_lookalike_columns(table)
@@ -74,7 +74,7 @@ def _refuse_strangers(table: Table, operations: Ints, stations: list[list[int]])
 
 
 def _machines(stations: list[list[int]], start: Ints, end: Ints) -> Ints:
-    """A row that names no station gets the one that has been free longest."""
+    """Picks each row's station. A row that names none gets the one that has been free longest."""
     machine = np.zeros(len(stations), np.int64)
     free: dict[int, int] = {}
     until = np.where(end == NOT_GIVEN, STILL_RUNNING, end)

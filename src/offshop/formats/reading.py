@@ -16,7 +16,7 @@ from offshop.formats.instances import INSTANCE_FORMATS, Instance, choose, instan
 from offshop.formats.instances.blocks import HEADER
 from offshop.formats.layouts import PLANT
 from offshop.formats.plan_reading import plan_start, recorded_clock
-from offshop.formats.plant.assembly import read_plant
+from offshop.formats.plant.reader import read_plant
 from offshop.formats.plant.settings import Settings, with_table
 from offshop.formats.plant.sources import folder_sheets, frame_sheets, named_sheets
 from offshop.formats.taillard import BEST_KNOWN, taillard
@@ -40,7 +40,7 @@ def read(
     decimal: str | None = None,
     zone: str | None = None,
 ) -> Shop:
-    """The shop in an instance file, a CSV file, a folder of them, a workbook or data frames; or ta01 to ta80.
+    """Reads the shop in an instance file, a CSV file, a folder of them, a workbook or data frames; or ta01 to ta80.
 
     Options override those of a settings table. Warnings are given, and are also kept in `Shop.warnings`.
 
@@ -138,7 +138,7 @@ def _held(path: Path, format: str | None, spelling: Spelling) -> Sheets | list[I
 
 
 def _is_table(text: str, spelling: Spelling) -> bool:
-    """A table has our headers, or at least has separators where an instance has a line of sizes."""
+    """Tells a table from an instance: it has our headers, or separators where an instance has a line of sizes."""
     if is_json(text):
         return False
     opening = text[:20_000]

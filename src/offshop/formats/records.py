@@ -30,7 +30,7 @@ from offshop.support.arrays import Ints
 
 
 def record_table(source: Any, name: str, layout: Layout, spelling: Spelling, faults: Faults) -> Table:
-    """From CSV, JSON, a data frame, or a workbook's sheet of that name."""
+    """Reads a table from CSV, JSON, a data frame, or a workbook's sheet of that name."""
     table = find_table(record_sheet(source, name)[0], layout, spelling, faults)
     if table is None:
         faults.raise_if_any()
@@ -124,7 +124,7 @@ def _step_key(step: str) -> float | str:
 
 
 def row_stations(shop: Shop, table: Table) -> list[list[int]]:
-    """The machines that each row may mean: none, one, or all stations where it does not say which."""
+    """Lists the machines that each row may mean: none, one, or all stations where it does not say which."""
     stations = places_by_name(map(tidy, machine_names(shop)))
     rows = list(zip(table["machine"].names(), table["station"].names(required=False), strict=True))
 
@@ -146,7 +146,7 @@ def row_operation_name(table: Table, row: int) -> str:
 
 
 def row_times(shop: Shop, table: Table, required: dict[str, bool]) -> list[Ints]:
-    """For each of the columns, grains after the shop's start, or BLANK."""
+    """Reads each of the columns as grains after the shop's start, or BLANK."""
     origin = shop.clock.origin
     columns = {table[name]: needed for name, needed in required.items()}
     found = moments_together(columns, origin, undashed=origin is not None)

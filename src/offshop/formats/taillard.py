@@ -66,7 +66,7 @@ BEST_KNOWN: dict[str, int] = {name: row[-1] for name, row in _INSTANCES.items()}
 
 
 def taillard(name: str) -> Shop:
-    """One of ta01 to ta80. Machines count from 0, as in the OR-Library layout."""
+    """Generates one of ta01 to ta80. Machines count from 0, as in the OR-Library layout."""
     if name not in _INSTANCES:
         raise InputError(f"unknown Taillard instance {name!r}; choose from ta01 to ta80")
     jobs, machines, time_seed, machine_seed, _ = _INSTANCES[name]
@@ -82,7 +82,7 @@ def taillard(name: str) -> Shop:
 
 
 def name_of_seeds(seeds: list[str]) -> str:
-    """Taillard's own files give an instance's two seeds, but not its name."""
+    """Finds an instance's name from its two seeds, which are all that Taillard's own files give."""
     return _NAMES.get(tuple(seeds), "")
 
 

@@ -46,7 +46,7 @@ def is_json(text: str) -> bool:
 
 
 def shown(value: object) -> str:
-    """A value as messages quote it."""
+    """Quotes a value for a message, cut short if it is long."""
     text = str(value)
     return repr(text if len(text) <= 40 else text[:37] + "...")
 

@@ -18,7 +18,7 @@ from offshop.learn.train import train
 from offshop.logs.bookings import Bookings
 from offshop.logs.comparison import CLONING, LEARNED, SHIPPED, Comparison, compare
 from offshop.logs.datasets import RANDOM, own_schedules, with_random
-from offshop.logs.episodes import TESTING, Episode, episodes
+from offshop.logs.episodes import TESTING, LoggedEpisode, episodes
 from offshop.logs.importing import BOOKINGS
 from offshop.logs.model import infer_model
 from offshop.policy.policy import Policy
@@ -36,7 +36,7 @@ RESULTS = Kind("the table of a back-test", opening_with(rb"method\Wper_order\W")
 class Weeks(NamedTuple):
     split: str
     earlier: Dataset
-    later: list[Episode]
+    later: list[LoggedEpisode]
     measure: str
 
 
@@ -48,7 +48,7 @@ class Backtest:
     out: Path
 
     def figures(self) -> dict[str, Any]:
-        """Ready for JSON."""
+        """Returns the results as plain data, ready for JSON."""
         found = self.comparison
         return {
             "split": self.split,
@@ -100,7 +100,7 @@ def backtest(
 
 
 def learn(data: Dataset, updates: int, seed: int, progress: Progress = silent, **settings: Any) -> Policy:
-    """The last actor is kept, so time spent on validation would be wasted."""
+    """Trains a policy with next to no validation, since the last actor is kept anyway."""
     quick: dict[str, Any] = {"validation_shops": 1, "validate_every": max(updates, 1), "device": "cpu"}
     return train(data, updates=updates, seed=seed, progress=progress, **quick | settings)
 
@@ -110,7 +110,7 @@ def clone(own: Dataset, updates: int, seed: int, progress: Progress = silent) ->
 
 
 def split_weeks(folder: PathLike, split: str | date | float | None = None) -> Weeks:
-    """The earlier weeks are modelled from their own rows alone, as if exported at the split."""
+    """Splits a history in two. The earlier weeks are modelled from their own rows, as if exported at the split."""
     if not (Path(folder) / BOOKINGS).is_file():
         raise InputError(f"{folder} holds no history; make one with `offshop history LOG --out {folder}`")
     log = Bookings.load(Path(folder) / BOOKINGS)

@@ -18,7 +18,7 @@ NAMED = ("job", "step", "activity", "part", "machine")
 BOOKING, PAIRED, NO_WORK, LEFT_OUT = range(4)
 
 
-class Route(NamedTuple):
+class MachineForWork(NamedTuple):
     """A machine that may run some work. An empty field matches any."""
 
     job: str
@@ -58,7 +58,7 @@ class Bookings:
 
     place: str
     dated: bool
-    routing: list[Route]
+    routing: list[MachineForWork]
     row: Ints  # the number that the user sees
     job: Names
     step: Names
@@ -116,7 +116,7 @@ class Bookings:
             columns: dict[str, Any] = dict.fromkeys(("role", "offset"), np.zeros(len(table), np.int64))  # not in 0.1.0
             columns |= {name: table[name].to_numpy() for name in table.column_names}
             columns |= {name: Names.of(header["names"][name], columns[name]) for name in NAMED}
-            return cls(header["place"], header["dated"], [Route(*row) for row in header["routing"]], **columns)
+            return cls(header["place"], header["dated"], [MachineForWork(*row) for row in header["routing"]], **columns)
         except InputError:
             raise
         except (pa.ArrowException, OSError, LookupError, TypeError, ValueError) as error:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from offshop.formats.cells.writing import write_rows
-from offshop.logs.episodes import Episode
+from offshop.logs.episodes import LoggedEpisode
 from offshop.logs.intervals import Change, change, independent_episodes
 from offshop.policy.policy import Policy
 from offshop.solving import solve
@@ -27,7 +27,7 @@ class Comparison:
 
     @property
     def best_rule(self) -> str:
-        """With hindsight, which favours the rules."""
+        """The rule that did best. It is chosen with hindsight, which favours the rules."""
         return min(RULES, key=lambda rule: self.costs[rule].sum())
 
     def change(self, method: str, reference: str) -> Change | None:
@@ -70,8 +70,8 @@ class Comparison:
         save_figure(figure, folder / "results.png")
 
 
-def compare(episodes: Sequence[Episode], policies: Mapping[str, Policy], measure: str) -> Comparison:
-    """Each method makes one schedule of each episode, with no search."""
+def compare(episodes: Sequence[LoggedEpisode], policies: Mapping[str, Policy], measure: str) -> Comparison:
+    """Costs the plant's own sequences beside one schedule of each episode by each method, with no search."""
     plans = [episode.plant for episode in episodes]
     methods: dict[str, dict[str, Any]] = {rule: {"method": "rule", "rule": rule} for rule in RULES}
     methods |= {name: {"method": "policy", "policy": policy} for name, policy in policies.items()}

@@ -5,15 +5,15 @@ from collections import Counter, defaultdict
 from functools import cache
 from itertools import compress
 
-from offshop.logs.bookings import Bookings, Route
+from offshop.logs.bookings import Bookings, MachineForWork
 
 MOST_INFERRED = 8  # machines for one kind of work: those that did most of it
 Eligible = tuple[frozenset[str], str]  # the machines, and how they are known
 
 
 def eligibility(operations: Bookings) -> list[Eligible]:
-    """`operations` holds a booking of each. The machine that ran one is always eligible."""
-    ran = list(map(Route, *(getattr(operations, name).tolist() for name in Route._fields)))
+    """Finds each operation's eligible machines, from a booking of each. The one that ran it is always among them."""
+    ran = list(map(MachineForWork, *(getattr(operations, name).tolist() for name in MachineForWork._fields)))
     task = cache(without_machine)
     tasks = [task(work.activity, work.machine) for work in ran]
     if operations.routing:
@@ -25,7 +25,10 @@ def eligibility(operations: Bookings) -> list[Eligible]:
 
 
 def without_machine(activity: str, machine: str) -> str:
-    """`Turning - Lathe 4` on `Lathe 4 - CNC` is turning, which other lathes may do too."""
+    """Takes the machine's name out of an activity, since other machines may do the same work.
+
+    `Turning - Lathe 4` on `Lathe 4 - CNC` is turning.
+    """
     numbered = [piece.strip() for piece in re.split(r"\s-|-\s|[/(),:]", machine) if re.search(r"\d", piece)]
     task = activity
     for name in (machine, *numbered):
@@ -34,8 +37,11 @@ def without_machine(activity: str, machine: str) -> str:
     return task.strip(" -/(),:@") or activity
 
 
-def _seen(ran: list[Route], tasks: list[str]) -> list[frozenset[str]]:
-    """Step 10 of one order need not be step 10 of another, so a bare number needs its part."""
+def _seen(ran: list[MachineForWork], tasks: list[str]) -> list[frozenset[str]]:
+    """Finds, for each operation, the machines that were seen doing its kind of work.
+
+    Step 10 of one order need not be step 10 of another, so a bare number needs its part.
+    """
     kinds = [
         (work.part, task) if task and (work.part or not task.replace(".", "").isdecimal()) else None
         for work, task in zip(ran, tasks, strict=True)
@@ -47,7 +53,7 @@ def _seen(ran: list[Route], tasks: list[str]) -> list[frozenset[str]]:
     return [usual[kind] if kind else frozenset() for kind in kinds]
 
 
-def _routed(ran: list[Route], tasks: list[str], routing: list[Route]) -> list[frozenset[str]]:
+def _routed(ran: list[MachineForWork], tasks: list[str], routing: list[MachineForWork]) -> list[frozenset[str]]:
     allowed: dict[tuple[bool, ...], dict[tuple[str, ...], set[str]]] = defaultdict(lambda: defaultdict(set))
     for *fields, machine in routing:
         allowed[tuple(map(bool, fields))][tuple(filter(None, fields))].add(machine)

@@ -24,14 +24,14 @@ TRAINING = Size(1000, 24, 32)  # a return over more orders says little about one
 TESTING = Size(60, 2000, 64)  # the actor has no limit, so it is tried on whole queues
 
 
-class Episode(NamedTuple):
+class LoggedEpisode(NamedTuple):
     plant: Schedule  # the plant's own machine orders
     operations: Ints  # their numbers in the model
     really: float  # the measure in ticks, by the log's own times
 
 
-def episodes(model: Model, size: Size, since: int = 0) -> list[Episode]:
-    """They begin at `since` and at later releases, evenly spread. Work begun before `since` is in none."""
+def episodes(model: Model, size: Size, since: int = 0) -> list[LoggedEpisode]:
+    """Cuts episodes that begin at `since` and at later releases, evenly spread. Work begun earlier is in none."""
     release = model.shop.release
     moments = np.unique(np.maximum(release, since))
     # The last orders would make ever smaller copies of the same episode.
@@ -48,7 +48,7 @@ class _Cutter:
         self.completion = np.maximum.reduceat(self.end, model.shop.first_operation[:-1])
         self.by_release = np.argsort(model.shop.release, kind="stable")
 
-    def cut(self, moments: list[int]) -> Iterator[Episode]:
+    def cut(self, moments: list[int]) -> Iterator[LoggedEpisode]:
         whole = self.model.shop
         for number, now in enumerate(moments):
             jobs = self._orders(now, np.random.default_rng(number))
@@ -60,13 +60,14 @@ class _Cutter:
             if faults := violations(plant):
                 raise OffshopError(f"the replay of {plant.shop.name} is not feasible: {faults[0].message}")
             lateness = np.maximum(self.completion[jobs] - whole.due[jobs], 0)
-            yield Episode(plant, operations, float(whole.weight[jobs] @ lateness))
+            yield LoggedEpisode(plant, operations, float(whole.weight[jobs] @ lateness))
 
     def _orders(self, now: int, rng: np.random.Generator) -> Ints:
         whole = self.model.shop
         unfinished = self.start[whole.first_operation[1:] - 1] >= now
         here = np.flatnonzero(unfinished & (whole.release <= now))
-        if len(here) > max(self.size.in_progress, self.size.orders * (whole.jobs <= self.size.orders)):
+        fits_one_episode = whole.jobs <= self.size.orders
+        if not fits_one_episode and len(here) > self.size.in_progress:
             # Whole queues are kept, since orders drawn one by one would seldom compete for a machine.
             begun = np.add.reduceat(self.start < now, whole.first_operation[:-1], dtype=np.int64)[here]
             queue = self.model.resource[whole.first_operation[here] + begun]
@@ -76,7 +77,7 @@ class _Cutter:
         return np.sort(np.concatenate((here, coming)))
 
     def _under_way(self, now: int) -> tuple[Ints, Ints]:
-        """When each order and each station is free of the work that has begun, which nobody may move."""
+        """Finds when each order and each station is free of the work that has begun, which nobody may move."""
         model, whole = self.model, self.model.shop
         ready, free = np.maximum(whole.release - now, 0), np.zeros(whole.machines, np.int64)
         if (running := np.flatnonzero((self.start < now) & (self.end > now))).size:
@@ -90,7 +91,7 @@ class _Cutter:
         return ready, free
 
     def _stations(self, operations: Ints) -> tuple[Ints, Ints]:
-        """Those that the operations can use, and each option's place among them."""
+        """Finds the stations that the operations can use, and each option's place among them."""
         whole = self.model.shop
         return np.unique(whole.option_machine[members(whole.first_option, operations)], return_inverse=True)
 
@@ -125,7 +126,7 @@ class _Cutter:
 
 
 def _from_moment(whole: Shop, stations: Ints, now: int) -> dict[str, Any]:
-    """The clock and the calendars, with tick 0 moved to that moment."""
+    """Returns the clock and the calendars with tick 0 moved to that moment."""
     origin = whole.clock.moment(now)
     calendars = [whole.calendars[station] for station in stations] if whole.has_calendars else []
     moved = {

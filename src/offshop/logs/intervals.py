@@ -25,13 +25,16 @@ class Change(NamedTuple):
 
 
 def independent_episodes(operations: Sequence[Ints]) -> float:
-    """How many episodes of the mean size their distinct operations would fill."""
+    """Computes how many episodes of the mean size their distinct operations would fill."""
     every = np.concatenate(operations)
     return len(np.unique(every)) * len(operations) / len(every)
 
 
 def change(costs: Floats, reference: Floats, independent: float) -> Change | None:
-    """By overlapping batch means, on each episode's pair of costs. None where the reference costs nothing."""
+    """Estimates the change from the reference's costs, in percent. Returns None where the reference costs nothing.
+
+    The interval comes from overlapping batch means, on each episode's pair of costs.
+    """
     if not reference.any():
         return None
     ratio = float(costs.sum() / reference.sum())

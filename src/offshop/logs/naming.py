@@ -8,12 +8,12 @@ from offshop.formats.cells.column import NOTHING, Column, loosely
 from offshop.formats.cells.lookalikes import refuse_lookalike_columns
 from offshop.formats.cells.table import Table, key
 from offshop.formats.text import shown
-from offshop.logs.bookings import NAMED, Names, Route
+from offshop.logs.bookings import NAMED, MachineForWork, Names
 from offshop.logs.times import is_filled
 from offshop.support.arrays import Bools
 
 
-def read_names(log: Table, routing: Table | None, wanted: Bools) -> tuple[dict[str, Names], list[Route]]:
+def read_names(log: Table, routing: Table | None, wanted: Bools) -> tuple[dict[str, Names], list[MachineForWork]]:
     """Returns the log's columns of names, and the routes. Only the `wanted` rows can be at fault."""
     listed = routing["machine"].texts if routing else []
     _refuse_lookalikes(log["job"], wanted, loosely, [])
@@ -30,7 +30,7 @@ def read_names(log: Table, routing: Table | None, wanted: Bools) -> tuple[dict[s
     if not routing:
         return names, []
     _check_routing(routing)
-    return names, list(map(Route, *(routes[name] for name in Route._fields)))
+    return names, list(map(MachineForWork, *(routes[name] for name in MachineForWork._fields)))
 
 
 def _names(column: Column, spellings: dict[str, str] | None) -> Names:

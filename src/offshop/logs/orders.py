@@ -12,7 +12,7 @@ from offshop.formats.cells.moments import DATE, moments_in_order, refuse_mixed_o
 from offshop.formats.cells.numbers import BLANK, DAY, numbers
 from offshop.formats.cells.table import Table
 from offshop.formats.plant.jobs import MAX_WEIGHT
-from offshop.formats.plant.timeline import refuse_day_or_midnight
+from offshop.formats.plant.timekeeper import refuse_day_or_midnight
 from offshop.formats.text import listing
 from offshop.logs.layouts import FACTS_IN_LOG
 

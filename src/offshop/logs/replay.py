@@ -11,8 +11,9 @@ from offshop.support.arrays import Bools, Ints
 
 
 def replayed(shop: Shop, order: Ints, logged: Bools, has_turn: Bools) -> Schedule:
-    """`order` lists the operations as they began, and `logged` marks the options on their own resources.
+    """Times the plant's own machine orders, with each operation as early as it can start.
 
+    `order` lists the operations as they began, and `logged` marks the options on their own resources.
     An operation without a known turn on its resource joins the queue when its order gets there.
     """
     option, start = np.empty((2, shop.operations), np.int64)
@@ -34,7 +35,7 @@ def replayed(shop: Shop, order: Ints, logged: Bools, has_turn: Bools) -> Schedul
 
 @kernel
 def _follow(floor: Floor, log: tuple[Ints, Bools, Bools], clocks: tuple[Ints, Ints], placed: tuple[Ints, Ints]) -> None:
-    """A log names no station, so each operation takes the one on which it can start first."""
+    """Places the operations in the log's order. A log names no station, so each takes the one that can start first."""
     (order, logged, occupies), (free, ready), (option, start) = log, clocks, placed
     for index in order:
         operation, best = floor.operations[index], (NEVER, NEVER, 0, 0)

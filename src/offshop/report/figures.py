@@ -23,7 +23,7 @@ class Series(NamedTuple):
 
 
 def panels(title: str, count: int = 1, width: float = 6.5) -> tuple[Figure, list[Axes]]:
-    """A figure with `count` panels side by side, each `width` inches wide."""
+    """Makes a figure with `count` panels side by side, each `width` inches wide."""
     figure = Figure(figsize=(width * count, 4.4), layout="constrained")
     figure.suptitle(title)
     axes = [figure.add_subplot(1, count, index + 1) for index in range(count)]
@@ -37,7 +37,7 @@ def panels(title: str, count: int = 1, width: float = 6.5) -> tuple[Figure, list
 def grouped_bars(
     panel: Axes, groups: Sequence[str], series: Mapping[str, Series], label: str, marks: str = "published"
 ) -> None:
-    """In each group, a bar for each series. `label` names the y axis."""
+    """Draws, in each group, a bar for each series. `label` names the y axis."""
     width = 0.8 / len(series)
     for index, (name, each) in enumerate(series.items()):
         places = np.arange(len(groups)) + (index + 0.5) * width - 0.4
@@ -50,7 +50,7 @@ def grouped_bars(
 def log_lines(
     panel: Axes, x: Sequence[float], series: Mapping[str, Series], label: str, marks: str = "published"
 ) -> None:
-    """A line for each series, over a logarithmic x axis. `label` names the y axis."""
+    """Draws a line for each series, over a logarithmic x axis. `label` names the y axis."""
     for index, (name, each) in enumerate(series.items()):
         panel.plot(x, each.values, "o-", color=_colour(index), label=name)
         _annotate(panel, np.array(x), each, _colour(index), marks)

@@ -11,12 +11,12 @@ from offshop.formats.plan_columns import carried_columns, fact_columns
 from offshop.formats.stints import operators_cell
 from offshop.formats.ticks import user_moments
 from offshop.report.measures import crews, late_jobs, queues, setup_times, station_names
-from offshop.report.sheets import Table
+from offshop.report.sheets import SheetColumns
 from offshop.shop import NO_DUE, Schedule, Shop, Status, Trait
 from offshop.support.arrays import Ints
 
 
-def dispatch_list(schedule: Schedule) -> tuple[Table, Ints]:
+def dispatch_list(schedule: Schedule) -> tuple[SheetColumns, Ints]:
     """Lists the open work of each machine in its order. Also returns each row's machine."""
     shop, operations = schedule.shop, queues(schedule).operations
     operations = operations[~schedule.has_status(Status.DONE)[operations]]
@@ -28,7 +28,7 @@ def dispatch_list(schedule: Schedule) -> tuple[Table, Ints]:
         )
     table["start"] = _moments(shop, schedule.start[operations])
     table["end"] = _moments(shop, schedule.end[operations])
-    further: Table = {name: facts[name] for name in ("status", "pinned") if name in facts}
+    further: SheetColumns = {name: facts[name] for name in ("status", "pinned") if name in facts}
     if Trait.OPERATORS in shop.traits:
         further["operators"] = list(map(operators_cell, crews(schedule)))
     further["next machine"] = _next_machines(schedule)
@@ -46,12 +46,12 @@ def _next_machines(schedule: Schedule) -> list[str]:
     return [", ".join(following.get(operation, ())) for operation in range(schedule.shop.operations)]
 
 
-def operator_list(schedule: Schedule) -> tuple[Table, Ints]:
+def operator_list(schedule: Schedule) -> tuple[SheetColumns, Ints]:
     """Lists the open stints of each operator in time order. Also returns each row's operator."""
     shop, stints = schedule.shop, schedule.stints[~schedule.has_status(Status.DONE)[schedule.stints[:, 0]]]
     operations, operators, start, end = stints[np.lexsort((stints[:, 2], stints[:, 1]))].T
     run_start = schedule.start[operations]
-    table: Table = {
+    table: SheetColumns = {
         "operator": [shop.operator_name(operator) for operator in operators.tolist()],
         "start": _moments(shop, start),
         "end": _moments(shop, end),
@@ -61,7 +61,7 @@ def operator_list(schedule: Schedule) -> tuple[Table, Ints]:
     return table | _names(schedule, operations) | _picked({**facts, **carried_columns(shop)}, operations), operators
 
 
-def late_orders(schedule: Schedule) -> Table:
+def late_orders(schedule: Schedule) -> SheetColumns:
     shop, jobs = schedule.shop, late_jobs(schedule)
     unit, size = _long_unit(shop)
     lateness = schedule.lateness[jobs] / size
@@ -75,7 +75,7 @@ def late_orders(schedule: Schedule) -> Table:
     } | _picked(carried_columns(shop, of_steps=False), shop.first_operation[jobs])
 
 
-def all_orders(schedule: Schedule) -> Table:
+def all_orders(schedule: Schedule) -> SheetColumns:
     """Lists every order with its finish. Slack is negative for a late one, and flow time counts from the release."""
     shop, end, firsts = schedule.shop, schedule.completion, schedule.shop.first_operation[:-1]
     unit, size = _long_unit(shop)
@@ -100,7 +100,7 @@ def _long_unit(shop: Shop) -> tuple[str, int]:
     return (" (hours)", 60 * shop.clock.scale) if shop.clock.origin else ("", shop.clock.scale)
 
 
-def _names(schedule: Schedule, operations: Ints) -> Table:
+def _names(schedule: Schedule, operations: Ints) -> SheetColumns:
     shop, stations = schedule.shop, station_names(schedule.shop)
     return {
         "machine": [stations[machine] for machine in schedule.machine[operations].tolist()],
@@ -108,7 +108,7 @@ def _names(schedule: Schedule, operations: Ints) -> Table:
     } | _picked({"step": step_names(shop)}, operations)
 
 
-def _picked(columns: Mapping[str, Sequence[Any]], rows: Ints) -> Table:
+def _picked(columns: Mapping[str, Sequence[Any]], rows: Ints) -> SheetColumns:
     return {title: [cells[row] for row in rows.tolist()] for title, cells in columns.items()}
 
 

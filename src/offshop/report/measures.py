@@ -12,7 +12,7 @@ from offshop.shop.open_time import open_time
 from offshop.support.arrays import Ints, offsets
 
 
-class Queues(NamedTuple):
+class MachineSequences(NamedTuple):
     """The operations by machine, each machine's in the order that it runs them."""
 
     operations: Ints  # (operations,)
@@ -27,9 +27,9 @@ class Load(NamedTuple):
     open: Ints  # 0 for a machine of unlimited capacity, which has no share to use
 
 
-def queues(schedule: Schedule) -> Queues:
+def queues(schedule: Schedule) -> MachineSequences:
     in_time = schedule.order()
-    return Queues(
+    return MachineSequences(
         in_time[np.argsort(schedule.machine[in_time], kind="stable")],
         offsets(np.bincount(schedule.machine, minlength=schedule.shop.machines)),
     )

@@ -10,6 +10,7 @@ from xlsxwriter.worksheet import Worksheet
 from offshop.shop import InputError
 
 # The limits of the file format, past which XlsxWriter drops data without a word.
+# Excel's own limits.
 MAX_ROWS = 1_048_575
 MAX_CELL_LENGTH = 32_767
 MAX_PAGE_BREAKS = 1_023
@@ -23,11 +24,11 @@ FILTER_BUTTON_WIDTH = 4
 WIDEST_COLUMN = 50
 A4 = 9
 
-Table = dict[str, Sequence[Any]]
+SheetColumns = dict[str, Sequence[Any]]
 
 
-def add_sheet(book: Workbook, name: str, table: Table) -> Worksheet:
-    """A sheet whose header stays in view, filters its column, and is printed on every page."""
+def add_sheet(book: Workbook, name: str, table: SheetColumns) -> Worksheet:
+    """Adds a sheet whose header stays in view, filters its column, and is printed on every page."""
     sheet = book.add_worksheet(name)
     heading = book.add_format({"bold": True, "bg_color": "#E4EAF1", "bottom": 1})
     for column, (title, cells) in enumerate(table.items()):
@@ -47,7 +48,7 @@ def add_sheet(book: Workbook, name: str, table: Table) -> Worksheet:
 
 
 def _fits_a_date_cell(moment: datetime) -> bool:
-    """A cell keeps only milliseconds, and cannot say which pass of a repeated hour is meant."""
+    """Tells whether a cell can hold a moment. It keeps only milliseconds, and no pass of a repeated hour."""
     is_repeated = moment.replace(fold=0).utcoffset() != moment.replace(fold=1).utcoffset()
     return moment.replace(tzinfo=None) >= FIRST_DATE and moment.microsecond % 1000 == 0 and not is_repeated
 

@@ -7,7 +7,7 @@ from xlsxwriter import Workbook
 
 from offshop.formats.plans import plan_rows
 from offshop.report.lists import all_orders, dispatch_list, late_orders, operator_list
-from offshop.report.sheets import MAX_CELL_LENGTH, MAX_PAGE_BREAKS, MAX_ROWS, Table, add_sheet
+from offshop.report.sheets import MAX_CELL_LENGTH, MAX_PAGE_BREAKS, MAX_ROWS, SheetColumns, add_sheet
 from offshop.shop import InputError, Schedule, Trait
 from offshop.support.arrays import Ints
 from offshop.support.files import PathLike, replacing
@@ -36,11 +36,11 @@ def write_workbook(schedule: Schedule, path: PathLike) -> None:
         scratch.write_bytes(content.getbuffer())
 
 
-def _add_lists(book: Workbook, name: str, table: Table, owners: Ints) -> None:
+def _add_lists(book: Workbook, name: str, table: SheetColumns, owners: Ints) -> None:
     """Begins a printed page wherever the owner changes. More sheets follow when one has used up its page breaks."""
     edges = [0, *(np.flatnonzero(np.diff(owners)) + 1).tolist(), len(owners)]
     for number, page in enumerate(range(0, len(edges) - 1, MAX_PAGE_BREAKS + 1), 1):
         top, *breaks, bottom = edges[page : page + MAX_PAGE_BREAKS + 2]
-        part: Table = {title: cells[top:bottom] for title, cells in table.items()}
+        part: SheetColumns = {title: cells[top:bottom] for title, cells in table.items()}
         sheet = add_sheet(book, name if number == 1 else f"{name} {number}", part)
         sheet.set_h_pagebreaks([row - top + 1 for row in breaks])

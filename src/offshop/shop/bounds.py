@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from offshop.shop.earliest import Calendars, earliest_times, pool_available
+from offshop.shop.earliest import MachineCalendars, earliest_times, pool_available
 from offshop.shop.model import Shop
 from offshop.shop.objective import Objective
 from offshop.shop.open_time import FAR, OpenTime
@@ -61,7 +61,7 @@ def _busiest_machine(shop: Shop, head: Ints) -> int:
     np.maximum.at(first_setup, machine, shop.option_setup[options])  # which may come before the head
     used = np.flatnonzero(load)
     work = -(-load[used] // _stations(shop)[used])
-    hours = Calendars(
+    hours = MachineCalendars(
         shop.staffed_time(one) if shop.attendance[one] == 1 else shop.machine_time(one) for one in range(shop.machines)
     )
     from_available = hours.after_work(used, pool_available(shop)[used], work)

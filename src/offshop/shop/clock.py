@@ -28,12 +28,12 @@ class Clock:
         return MINUTES_PER_WEEK * self.scale
 
     def units(self, ticks: float) -> float:
-        """A length of time in the user's units, as an int where it is whole."""
+        """Converts a length of time to the user's units, as an int where it is whole."""
         value = ticks / self.scale
         return int(value) if value.is_integer() else float(value)
 
     def moment(self, ticks: int) -> datetime | float:
-        """The wall-clock time at a tick or, in a shop without dates, its number of units."""
+        """Converts a tick to the wall-clock time or, in a shop without dates, to its number of units."""
         if self.origin is None:
             return self.units(ticks)
         try:

@@ -12,7 +12,7 @@ from offshop.support.arrays import Ints, members, offsets
 MOST_PASSES = 1000  # over a calendar. Steps that lie deeper in their routes than this allows share the last one
 
 
-class Calendars:
+class MachineCalendars:
     """A calendar for each machine, to look up many times at once."""
 
     def __init__(self, times: Iterable[OpenTime]) -> None:
@@ -53,8 +53,8 @@ def earliest_times(shop: Shop) -> tuple[Ints, Ints]:
     end = start + shop.shortest
     if shop.traits <= {Trait.CHANGEOVERS}:
         return start, end
-    opened = Calendars(map(shop.machine_time, range(shop.machines)))
-    staffed = Calendars(map(shop.staffed_time, range(shop.machines)))
+    opened = MachineCalendars(map(shop.machine_time, range(shop.machines)))
+    staffed = MachineCalendars(map(shop.staffed_time, range(shop.machines)))
     set_up = staffed.after_work(shop.option_machine, pool_available(shop)[shop.option_machine], shop.option_setup)
     for operations in _layers(shop, MOST_PASSES // (len(opened.distinct) + len(staffed.distinct))):
         arcs = members(shop.precedence.first_arc, operations)

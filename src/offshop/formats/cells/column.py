@@ -23,7 +23,7 @@ class CellError(Exception):
 
 
 def tidy(cell: str) -> str:
-    """Without what the eye cannot see: outer blanks, and the choice of how accents are encoded."""
+    """Removes what the eye cannot see: outer blanks, and the choice of how accents are encoded."""
     if not cell.isascii():
         return unicodedata.normalize("NFC", cell).replace("\u200b", "").replace("\xa0", " ").strip()
     stripped = cell.strip()
@@ -76,7 +76,7 @@ class Column:
             self.faults.add(self.place(rows[firsts[at]]), f"{shown(text) if text else 'the cell'} {why}", counts[at])
 
     def names(self, required: bool = True) -> list[str]:
-        """Each row's text, for a column of identifiers."""
+        """Returns each row's text, for a column of identifiers."""
         if required and "" in self.texts:
             self.refuse(self.codes == self.texts.index(""), "is empty")
         return [self.texts[code] for code in self.codes.tolist()]
@@ -103,7 +103,7 @@ class Column:
             self.refuse(wrong[self.codes], lambda code: reasons[self.texts[code]])
 
     def convert(self, parse: Callable[[str], Value], blank: Value, required: bool) -> list[Value]:
-        """A value for each of `texts`; `blank` where the cell is empty or faulty."""
+        """Parses each of `texts`, and gives `blank` where the cell is empty or faulty."""
         values, reasons = [], {}
         for code, text in enumerate(self.texts):
             value = blank
@@ -126,7 +126,7 @@ def two_spellings(other: str, things: str, table: str) -> str:
 
 
 def distinct(cells: Sequence[str], from_csv: bool) -> tuple[list[str], Ints]:
-    """The distinct tidy texts in order of appearance, and the place of each cell among them."""
+    """Returns the distinct tidy texts in order of appearance, and the place of each cell among them."""
     texts: dict[str, int] = {}
     code = {
         cell: texts.setdefault(tidy(unguarded(cell) if from_csv else cell), len(texts)) for cell in dict.fromkeys(cells)

@@ -57,7 +57,7 @@ def with_dashes(text: str) -> str | None:
 
 @lru_cache(maxsize=2**17)
 def time_of_day(text: str) -> int:
-    """From 6, 06:00, 0600, 6:00:30 or 6 pm. The end of the day is 24:00."""
+    """Reads 6, 06:00, 0600, 6:00:30 or 6 pm as grains after midnight. The end of the day is 24:00."""
     match = TIME_OF_DAY.fullmatch(re.sub(r"^(\d\d?)(\d\d)$", r"\1:\2", text.lower().replace("\u202f", " ")))
     if match:
         hour, minute, second = (int(part or 0) for part in match.groups()[:3])
@@ -71,7 +71,7 @@ def time_of_day(text: str) -> int:
 
 @lru_cache(maxsize=2**14)
 def day_readings(text: str) -> dict[str, int]:
-    """The start of the day, under each order of day and month that the text fits."""
+    """Reads the start of a day, under each order of day and month that the text fits."""
     parts = re.findall(r"\d+|[^\W\d]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b| of\b", "", text[:60]))
     digits = [part for part in parts if part.isdecimal()]
     words = [part for part in parts if not part.isdecimal() and word_among(part, WEEKDAYS) is None]
@@ -99,7 +99,7 @@ def _day(year: str, month: str, day: str) -> int | None:
 
 
 def word_among(word: str, names: tuple[str, ...], least: int = 3) -> int | None:
-    """The place of the name that the word spells or abbreviates."""
+    """Finds the place of the name that the word spells or abbreviates."""
     return next((at for at, name in enumerate(names) if len(word) >= least and name.startswith(word)), None)
 
 
@@ -121,7 +121,7 @@ def day_start(text: str, order: str | None) -> int:
 
 
 def weekdays(text: str) -> list[int]:
-    """Days from Monday as 0, out of `Mon`, `Mon-Fri`, `Sat, Sun`, `weekdays` or `daily`."""
+    """Reads `Mon`, `Mon-Fri`, `Sat, Sun`, `weekdays` or `daily` as days, with Monday as 0."""
     text = re.sub(r"\s*(?:[-\u2013\u2014]|\.\.|\b(?:to|through|thru)\b)\s*", "-", text.lower()[:200])
     text = re.sub(r"\b(daily|all( days)?|every ?day)\b|\*", "mon-sun", text)
     text = re.sub(r"\bweekends?\b", "sat-sun", re.sub(r"\b(week|work)days?\b", "mon-fri", text))

@@ -18,7 +18,7 @@ class Faults:
     listed: list[str] = field(default_factory=list)
 
     def add(self, place: str, fault: str, rows: int = 1) -> None:
-        """`rows` is how many rows share the fault; `place` names the first."""
+        """Notes a fault. `rows` is how many rows share it, and `place` names the first."""
         self.count += 1
         if len(self.listed) < MOST_LISTED:
             others = f" (and in {rows - 1:,} more row{'s' if rows > 2 else ''})" if rows > 1 else ""

@@ -61,7 +61,7 @@ def header_unit(header: str) -> tuple[str, int | None]:
 
 
 def _readings(text: str) -> dict[str, Fraction]:
-    """What the text is under each decimal mark that it fits."""
+    """Reads a number under each decimal mark that it fits."""
     text = text.replace("\u2212", "-")
     return {
         mark: Fraction(re.sub(rf"[^-+\deE{mark}]", "", text).replace(",", "."))
@@ -75,7 +75,7 @@ def is_number(text: str) -> bool:
 
 
 def number(text: str, mark: str | None) -> Fraction | int:
-    """`mark` is needed only for the likes of 1,234."""
+    """Reads a number exactly. The decimal `mark` is needed only for the likes of 1,234."""
     if text.isdecimal() and len(text) <= 20:
         return int(text)
     readings = _readings(text)
@@ -92,7 +92,7 @@ def number(text: str, mark: str | None) -> Fraction | int:
 
 
 def decimal_mark(column: Column) -> str | None:
-    """What the user said, or what the column's other cells show."""
+    """Returns the decimal mark that the user named, or else the one that the column's cells show."""
     if column.spelling.decimal:
         return DECIMAL_MARKS[column.spelling.decimal]
     written = [text for text in column.texts if not isinstance(text, StoredNumber)]
@@ -155,7 +155,7 @@ def exact_duration(text: str, mark: str | None, unit: int | None = None) -> Frac
 
 
 def durations(column: Column, required: bool = True, rounded: bool = False) -> Ints:
-    """Each row's duration in grains, or BLANK."""
+    """Reads each row's duration in grains, or BLANK."""
     mark, unit = decimal_mark(column), header_unit(column.header)[1]
     return by_row(column, lambda text: duration(text, mark, unit, rounded), required)
 
@@ -168,7 +168,7 @@ def in_days(column: Column) -> Bools:
 
 
 def numbers(column: Column, required: bool = True) -> Floats:
-    """Each row's number, or NaN."""
+    """Reads each row's number, or NaN."""
     mark = decimal_mark(column)
     return np.array(column.convert(lambda text: float(number(text, mark)), np.nan, required))[column.codes]
 

@@ -22,17 +22,17 @@ ODS_TIME = re.compile(r"PT(\d+)H(\d+)M([\d.]+)S")
 
 
 @dataclass
-class Details:
+class SheetDetails:
     texts: dict[Place, str] = field(default_factory=dict)  # that replace calamine's
     date_times: list[Place] = field(default_factory=list)  # cells whose format shows a date and a time
     merges: list[tuple[Place, Place]] = field(default_factory=list)  # first and last cell
 
 
-def xlsx_details(archive: ZipFile, name: str) -> Details:
+def xlsx_details(archive: ZipFile, name: str) -> SheetDetails:
     book = fromstring(archive.read("xl/workbook.xml"))
     # Libraries that cannot calculate store 0 or nothing for a formula, and ask the spreadsheet to do it on opening.
     uncalculated = any(calc.get("fullCalcOnLoad") in ("1", "true") for calc in book.iterfind("{*}calcPr"))
-    patterns, details = _xlsx_patterns(archive), Details()
+    patterns, details = _xlsx_patterns(archive), SheetDetails()
     for place, cell in _xlsx_cells(archive, _xlsx_part(archive, book, name)):
         pattern = patterns.get(cell.get("s", "0"), "")
         if not pattern and all(child.tag[-2:] != "}f" for child in cell):
@@ -45,7 +45,7 @@ def xlsx_details(archive: ZipFile, name: str) -> Details:
     return details
 
 
-def _note_moment(details: Details, place: Place, days: float, pattern: str) -> None:
+def _note_moment(details: SheetDetails, place: Place, days: float, pattern: str) -> None:
     has_date = "y" in pattern or "d" in pattern
     if has_date and days == 0:
         details.texts[place] = "1899-12-30"
@@ -97,8 +97,8 @@ def _column_number(letters: str) -> int:
     return number - 1
 
 
-def ods_details(archive: ZipFile, name: str) -> Details:
-    details = Details()
+def ods_details(archive: ZipFile, name: str) -> SheetDetails:
+    details = SheetDetails()
     for rows, columns, cell in _ods_cells(archive, name):
         facts = _attributes(cell)
         shown = "".join(text for line in cell.iterfind("{*}p") for text in line.itertext())

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import ParseError
 
 from offshop.formats.cells.faults import warn
 from offshop.formats.cells.sheet import DayOrMidnight, Sheet, Sheets, cell_text
-from offshop.formats.cells.workbook_xml import Details, ods_details, xlsx_details
+from offshop.formats.cells.workbook_xml import SheetDetails, ods_details, xlsx_details
 from offshop.formats.text import listing
 from offshop.shop import InputError
 from offshop.support.limits import MAX_FILE_BYTES, MAX_OPERATIONS
@@ -60,7 +60,7 @@ def filled_sheets(sheets: Sheets) -> Sheets:
     return {name: load for name, load in sheets.items() if not load().is_empty()} or dict(list(sheets.items())[:1])
 
 
-def _rows(cells: list[list[Any]], details: Details | None) -> list[list[str]]:
+def _rows(cells: list[list[Any]], details: SheetDetails | None) -> list[list[str]]:
     from python_calamine import CellError
 
     # A formula's #REF! is kept as text, so that it does not pass for an empty cell.

@@ -105,7 +105,7 @@ def blocks(path: Path, text: str) -> Iterator[Block]:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, with their numbers."""
+    """Yields the lines that are not blank, with their numbers."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     number, counted = 1, 0
     for match in LINE.finditer(text):
@@ -115,7 +115,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _is_row(line: str) -> bool:
-    """A row with a damaged number is still a row, so that the damage can be named."""
+    """Tells whether a line is a row of numbers. One with a damaged number counts, so that the damage can be named."""
     if NUMBER.match(line):
         return True
     words = line[:80].split()

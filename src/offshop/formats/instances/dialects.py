@@ -13,7 +13,7 @@ from offshop.support.limits import MAX_OPERATIONS
 
 
 def _jsp(block: Block, name: str) -> Shop:
-    """A row of `machine duration` pairs for each job."""
+    """Reads a row of `machine duration` pairs for each job."""
     routes = [_pairs(block, row) for row in range(min(block.jobs, len(block.rows)))]
     _require_rows(block, block.jobs)
     *others, last = block.rows
@@ -37,7 +37,7 @@ def _pairs(block: Block, row: int) -> Route:
 
 
 def _fjs(block: Block, name: str) -> Shop:
-    """A row for each job: a count of operations, and for each a count of `machine duration` pairs."""
+    """Reads a row for each job: a count of operations, and for each a count of `machine duration` pairs."""
     routes = [_counted_pairs(block, row) for row in range(min(block.jobs, len(block.rows)))]
     if len(block.rows) > block.jobs and len(block.rows[block.jobs]) == sum(len(r.options) for r in routes):
         raise block.misfit(block.jobs, "setup matrices follow the jobs, and are not read; give setups as plant tables")
@@ -68,7 +68,7 @@ def _counted_pairs(block: Block, row: int) -> Route:
 
 
 def _taillard(block: Block, name: str) -> Shop:
-    """A matrix of durations, then one of machines."""
+    """Reads a matrix of durations, then one of machines."""
     jobs, rows = block.jobs, block.rows
     for row, numbers in enumerate(rows):
         if len(numbers) != block.machines:
@@ -126,7 +126,7 @@ def _likeliest(block: Block) -> str:
 
 
 def _likeness(block: Block, dialect: str) -> float:
-    """How much the first rows look like a dialect. It decides whose fault is reported when none fits."""
+    """Scores how much the first rows look like a dialect. That decides whose fault is reported when none fits."""
     score = 0.0
     for row, numbers in enumerate(block.rows):
         with suppress(InputError):

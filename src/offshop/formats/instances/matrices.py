@@ -20,7 +20,7 @@ CHANGES_A_PLAN = re.compile("matrix|release|due|deadline|setup|weight|preceden",
 
 
 def json_entries(path: Path, text: str) -> list[tuple[str, dict[str, Any]]]:
-    """A file holds one instance, a list of them, or an object of them by name."""
+    """Lists a file's instances with their names. It holds one, a list of them, or an object of them by name."""
     document = parse_json(text, path)
     entries: list[tuple[str, Any]]
     if isinstance(document, dict) and not any(key in document for key in KEYS):

@@ -24,7 +24,7 @@ class Route(NamedTuple):
 def routes_shop(
     routes: list[Route], machines: int, base: int, name: str, blame_machine: Blame, blame_duration: Blame
 ) -> Shop:
-    """`base` is the dialect's first machine number, which holds unless the numbers show the other one."""
+    """Builds a shop from routes. Machines count from `base`, the dialect's own, unless the numbers show otherwise."""
     first_operation = offsets([len(route.options) for route in routes])
     first_option = offsets([count for route in routes for count in route.options])
     machine = np.concatenate([route.machine for route in routes])

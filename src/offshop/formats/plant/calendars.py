@@ -12,7 +12,7 @@ from offshop.formats.cells.table import Table
 from offshop.formats.plant.machines import Machines
 from offshop.formats.plant.operators import Operators
 from offshop.formats.plant.shifts import WEEK, Owner, read_hours
-from offshop.formats.plant.timeline import Timeline
+from offshop.formats.plant.timekeeper import Timekeeper
 from offshop.shop import Calendar
 from offshop.shop.calendar import Span, weekly
 from offshop.support.limits import MAX_TICKS
@@ -27,10 +27,12 @@ class Calendars:
     idle: dict[str, str] = field(default_factory=dict)  # the machines that never work, with the reason
 
 
-def read_calendars(tables: dict[str, Table], machines: Machines, operators: Operators, timeline: Timeline) -> Calendars:
-    hours = read_hours(tables, machines, operators, timeline)
+def read_calendars(
+    tables: dict[str, Table], machines: Machines, operators: Operators, timekeeper: Timekeeper
+) -> Calendars:
+    hours = read_hours(tables, machines, operators, timekeeper)
     downtime, gone = (
-        ({}, set()) if "downtime" not in tables else _downtime(tables["downtime"], machines, operators, timeline)
+        ({}, set()) if "downtime" not in tables else _downtime(tables["downtime"], machines, operators, timekeeper)
     )
 
     def calendar(owner: Owner) -> Calendar:
@@ -86,25 +88,27 @@ def _is_whole_days(shifts: tuple[Span, ...]) -> bool:
 
 
 def _downtime(
-    table: Table, machines: Machines, operators: Operators, timeline: Timeline
+    table: Table, machines: Machines, operators: Operators, timekeeper: Timekeeper
 ) -> tuple[dict[Owner, list[Span]], set[Owner]]:
     """Returns the downtime of each machine and operator, and those that are away from the start and for ever."""
     first, last = table["start"], table["end" if "end" in table.present else "start"]
     if last is first:  # a list of holidays
-        times = timeline.found[first]
+        times = timekeeper.found[first]
         first.refuse((times.values != BLANK) & (times.kinds != DATE), "is not a whole day, so it needs an end column")
-    starts, ends = timeline.moments(first), timeline.moments(last, whole_days=True)
-    since_ever = timeline.found[first].placeholders & ~timeline.never(first)
+    starts, ends = timekeeper.moments(first), timekeeper.moments(last, whole_days=True)
+    since_ever = timekeeper.found[first].placeholders & ~timekeeper.never(first)
     unset = (
-        timeline.found[first].placeholders & timeline.found[last].placeholders & ~(since_ever & timeline.never(last))
+        timekeeper.found[first].placeholders
+        & timekeeper.found[last].placeholders
+        & ~(since_ever & timekeeper.never(last))
     )
     given = (starts != BLANK) & (ends != BLANK) & ~unset
     last.refuse(given & (ends < starts), "is before the downtime's start")
     if last is not first:
         last.refuse(given & (ends == starts), "is also the downtime's start; for a whole day, write dates alone")
-    starts = timeline.note(first, np.where(given & ~since_ever, starts, 0))
-    ends = timeline.note(last, np.where(given, ends, 0), MAX_TICKS * 1000)
-    for_ever = (starts <= 0) & timeline.never(last)
+    starts = timekeeper.note(first, np.where(given & ~since_ever, starts, 0))
+    ends = timekeeper.note(last, np.where(given, ends, 0), MAX_TICKS * 1000)
+    for_ever = (starts <= 0) & timekeeper.never(last)
     downtime, gone = defaultdict(list), set()
     table["operator"].refuse(
         table["operator"].named() & table["machine"].named(),

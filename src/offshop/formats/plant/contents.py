@@ -22,7 +22,7 @@ from offshop.formats.plant.setups import (
     read_changeovers,
 )
 from offshop.formats.plant.sources import plant_tables
-from offshop.formats.plant.timeline import Timeline, read_timeline
+from offshop.formats.plant.timekeeper import Timekeeper, read_timekeeper
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Plant:
     """What the tables say, each by itself. Times are grains."""
 
     tables: dict[str, Table]
-    timeline: Timeline
+    timekeeper: Timekeeper
     machines: Machines
     operators: Operators
     calendars: Calendars
@@ -43,14 +43,14 @@ class Plant:
 def read_contents(place: str, sheets: Sheets, settings: Settings, faults: Faults) -> Plant:
     tables = plant_tables(place, sheets, settings.spelling, faults)
     operations, jobs = tables.get("operations"), tables.get("jobs")
-    timeline = read_timeline(place, tables, settings, faults)
+    timekeeper = read_timekeeper(place, tables, settings, faults)
     machines = read_machines(tables.get("machines"), operations)
     operators = read_operators(tables.get("operators"), machines)
-    calendars = read_calendars(tables, machines, operators, timeline)
-    changeovers = read_changeovers(tables["setups"], machines, timeline) if "setups" in tables else {}
-    routes = read_routes(operations, bool(jobs and "part" in jobs.present), timeline) if operations else None
-    orders = read_orders(jobs, routes, timeline)
-    times = routes and _read_alternatives(routes, orders, machines, timeline)
+    calendars = read_calendars(tables, machines, operators, timekeeper)
+    changeovers = read_changeovers(tables["setups"], machines, timekeeper) if "setups" in tables else {}
+    routes = read_routes(operations, bool(jobs and "part" in jobs.present), timekeeper) if operations else None
+    orders = read_orders(jobs, routes, timekeeper)
+    times = routes and _read_alternatives(routes, orders, machines, timekeeper)
     for kind, table in tables.items():
         refuse_columns_of_names(table, [*machines.capacity, *machines.groups], "machine")
         if "operator" in table.columns:
@@ -61,16 +61,16 @@ def read_contents(place: str, sheets: Sheets, settings: Settings, faults: Faults
     assert routes and times  # their absence is a fault
     for kind in (kind for kind in tables if kind not in ("operations", "jobs")):  # whose other columns are carried
         tables[kind].warn_of_unused()
-    return Plant(tables, timeline, machines, operators, calendars, changeovers, routes, orders, times)
+    return Plant(tables, timekeeper, machines, operators, calendars, changeovers, routes, orders, times)
 
 
-def _read_alternatives(routes: Routes, orders: Orders, machines: Machines, timeline: Timeline) -> RunTimes:
+def _read_alternatives(routes: Routes, orders: Orders, machines: Machines, timekeeper: Timekeeper) -> RunTimes:
     """Reads the rows' times. A complete step needs neither those nor a machine."""
     table = routes.table
     is_open = ~np.append(routes.facts["status"], False)[routes.row_step]
     table["machine"].refuse(is_open & ~table["machine"].named(), "is empty")
     quantities = np.append(routes.facts["quantity"], list(orders.facts["quantity"].values()))
     has_quantities = bool((np.nan_to_num(quantities, nan=1) != 1).any())
-    times = read_run_times(table, is_open, bool(routes.of_part), has_quantities, timeline)
+    times = read_run_times(table, is_open, bool(routes.of_part), has_quantities, timekeeper)
     refuse_repeated_rows(routes, machines, times)
     return times

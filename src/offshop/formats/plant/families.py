@@ -7,7 +7,7 @@ import numpy as np
 from offshop.formats.cells.faults import warn
 from offshop.formats.plant.contents import Plant
 from offshop.formats.plant.options import (
-    Options,
+    OptionRows,
     Stations,
 )
 from offshop.formats.plant.setups import (
@@ -31,7 +31,7 @@ def numbered_families(plant: Plant, work: Work) -> dict[str, int]:
     return {family: number for number, family in enumerate(named)}
 
 
-def check_families(plant: Plant, work: Work, stations: Stations, options: Options) -> None:
+def check_families(plant: Plant, work: Work, stations: Stations, options: OptionRows) -> None:
     """Refuses the families that seem misspelled where that matters, or that changeovers do not cover."""
     column, machines = plant.tables["operations"]["family"], plant.machines
     if not plant.changeovers and not any(facts.batch_size for facts in machines.facts.values()):

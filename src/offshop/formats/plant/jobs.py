@@ -11,7 +11,7 @@ from offshop.formats.cells.headers import key
 from offshop.formats.cells.numbers import BLANK, numbers
 from offshop.formats.cells.table import Table
 from offshop.formats.plant.routes import Routes, quantities
-from offshop.formats.plant.timeline import Timeline
+from offshop.formats.plant.timekeeper import Timekeeper
 from offshop.formats.plant.words import UNSAID, statuses
 from offshop.formats.text import listing, shown
 
@@ -28,14 +28,14 @@ class Orders:
         return np.array([self.facts[name].get(job, default) for job in self.routes])
 
 
-def read_orders(jobs: Table | None, routes: Routes | None, timeline: Timeline) -> Orders:
+def read_orders(jobs: Table | None, routes: Routes | None, timekeeper: Timekeeper) -> Orders:
     facts: Facts = {name: {} for name in ("release", "due", "weight", "quantity", "part", "status")}
     if jobs:
-        _gather(jobs, jobs["job"].names(), _dues(jobs, timeline) | _others(jobs, timeline), facts)
+        _gather(jobs, jobs["job"].names(), _dues(jobs, timekeeper) | _others(jobs, timekeeper), facts)
     if routes is None:
         return Orders({}, facts)
     operations = routes.table
-    _gather(operations, operations["job"].names(required=False), _dues(operations, timeline), facts)
+    _gather(operations, operations["job"].names(required=False), _dues(operations, timekeeper), facts)
     operations["job"].refuse_lookalikes(set(jobs["job"].texts if jobs else ()), "jobs", "jobs")
     if not jobs:
         if routes.of_part and not operations["part"].faults.count:  # a jobs table with a fault is missing too
@@ -58,19 +58,19 @@ def _gather(table: Table, jobs: list[str], columns: dict[str, tuple[Any, Any]], 
                 table[name].fault(row, f"job {jobs[row]} was given another {name} before")
 
 
-def _dues(table: Table, timeline: Timeline) -> dict[str, tuple[Any, Any]]:
+def _dues(table: Table, timekeeper: Timekeeper) -> dict[str, tuple[Any, Any]]:
     """Returns the values of the columns that may stand beside the operations too, and the rows that give one."""
-    due = timeline.moments(table["due"], whole_days=True)
+    due = timekeeper.moments(table["due"], whole_days=True)
     weight = numbers(table["weight"], required=False)
     table["weight"].refuse((weight < 0) | (weight > MAX_WEIGHT), f"is not within 0 to {MAX_WEIGHT:,}")
-    return {"due": (timeline.note(table["due"], due), due != BLANK), "weight": (weight, ~np.isnan(weight))}
+    return {"due": (timekeeper.note(table["due"], due), due != BLANK), "weight": (weight, ~np.isnan(weight))}
 
 
-def _others(table: Table, timeline: Timeline) -> dict[str, tuple[Any, Any]]:
-    release, quantity = timeline.moments(table["release"]), quantities(table["quantity"])
+def _others(table: Table, timekeeper: Timekeeper) -> dict[str, tuple[Any, Any]]:
+    release, quantity = timekeeper.moments(table["release"]), quantities(table["quantity"])
     status = statuses(table["status"])
     return {
-        "release": (timeline.note(table["release"], np.maximum(release, 0)), release != BLANK),
+        "release": (timekeeper.note(table["release"], np.maximum(release, 0)), release != BLANK),
         "quantity": (quantity, ~np.isnan(quantity)),
         "part": (table["part"].names(required=False), table["part"].named()),
         "status": (status == 1, status != UNSAID),

@@ -43,7 +43,7 @@ class Machines:
     facts: defaultdict[str, Facts] = field(default_factory=lambda: defaultdict(Facts))
 
     def members(self, name: str) -> list[str]:
-        """The machines that a cell means. An empty cell means all."""
+        """Lists the machines that a cell means. An empty cell means all."""
         if not name:
             return list(self.capacity)
         if name in self.lists:
@@ -51,7 +51,7 @@ class Machines:
         return self.groups.get(name, [name] if name in self.capacity else [])
 
     def scopes(self, column: Column) -> list[str]:
-        """Each row's machine, group or nothing, for the tables that describe machines."""
+        """Reads each row's machine, group or nothing, for the tables that describe machines."""
         for text in column.texts:
             if not self.members(text) and (parts := parts_of(text)) and all(map(self.members, parts)):
                 self.lists[text] = parts
@@ -62,7 +62,7 @@ class Machines:
         return column.names(required=False)
 
     def stations(self) -> Iterator[str]:
-        """Each machine's name, once for each of its stations. One with none stays, and never works."""
+        """Yields each machine's name, once for each of its stations. One with none stays, and never works."""
         for name, capacity in self.capacity.items():
             yield from [name] * max(capacity, 1)
 

@@ -30,13 +30,15 @@ class Stations:
     leading: dict[str, list[int]]  # each machine's stations that have options of their own
 
 
-class Options(NamedTuple):
+class OptionRows(NamedTuple):
+    """Each option's owner and station, and the row of the operations table that gives its times."""
+
     owner: Ints  # the step or the operation, ascending
     station: Ints
     row: Ints
 
-    def only(self, chosen: Bools | Ints) -> "Options":
-        return Options(self.owner[chosen], self.station[chosen], self.row[chosen])
+    def only(self, chosen: Bools | Ints) -> "OptionRows":
+        return OptionRows(self.owner[chosen], self.station[chosen], self.row[chosen])
 
 
 def pooled_stations(machines: Machines, cells: Iterable[str], traits: Callable[[str], Hashable]) -> Stations:
@@ -74,7 +76,7 @@ def refuse_repeated_rows(routes: Routes, machines: Machines, times: RunTimes) ->
                 routes.table["step"].fault(row, f"{fault}; delete one, or give each its own step")
 
 
-def read_options(work: Work, machines: Machines, stations: Stations, times: RunTimes) -> Options:
+def read_options(work: Work, machines: Machines, stations: Stations, times: RunTimes) -> OptionRows:
     of_steps = _options_of_steps(work, machines, stations, times)
     first = offsets(np.bincount(of_steps.owner, minlength=len(work.routes.row)))
     counts = np.diff(first)[work.step]
@@ -82,7 +84,7 @@ def read_options(work: Work, machines: Machines, stations: Stations, times: RunT
     return of_steps.only(members(first, work.step))._replace(owner=owners(offsets(counts)))
 
 
-def _options_of_steps(work: Work, machines: Machines, stations: Stations, times: RunTimes) -> Options:
+def _options_of_steps(work: Work, machines: Machines, stations: Stations, times: RunTimes) -> OptionRows:
     routes, column = work.routes, work.routes.table["machine"]
     cells = []  # for each text, its stations and whether it names each one's machine itself
     for text in column.texts:
@@ -98,7 +100,7 @@ def _options_of_steps(work: Work, machines: Machines, stations: Stations, times:
     rows = np.repeat(rows, counts)
     # A machine's own row comes first, and so overrides its group's.
     order = np.argsort((routes.row_step[rows] * len(stations.names) + station) * 2 - is_own, kind="stable")
-    found, is_own = Options(routes.row_step[rows], station, rows).only(order), is_own[order]
+    found, is_own = OptionRows(routes.row_step[rows], station, rows).only(order), is_own[order]
     is_first = (np.diff(found.owner, prepend=-1) != 0) | (np.diff(found.station, prepend=-1) != 0)
     repeats = np.flatnonzero(~is_first)
     chosen = np.flatnonzero(is_first)[np.cumsum(is_first)[repeats] - 1]
@@ -114,7 +116,7 @@ def _require_few(table: Table, counts: Ints) -> None:
         raise InputError(f"{table.place}: more than {MAX_OPTIONS:,} pairs of an operation and a machine")
 
 
-def without_idle(options: Options, work: Work, stations: Stations, idle: dict[str, str]) -> Options:
+def without_idle(options: OptionRows, work: Work, stations: Stations, idle: dict[str, str]) -> OptionRows:
     """Drops the options on machines that never work, and refuses an operation that has no other."""
     is_idle = np.array([name in idle for name in stations.names])[options.station]
     if not is_idle.any():
@@ -137,8 +139,8 @@ def without_idle(options: Options, work: Work, stations: Stations, idle: dict[st
 
 
 def only_pinned(
-    options: Options, work: Work, stations: Stations, machines: Machines, pins: dict[int, Pin], table: Table
-) -> Options:
+    options: OptionRows, work: Work, stations: Stations, machines: Machines, pins: dict[int, Pin], table: Table
+) -> OptionRows:
     """Leaves each operation that is pinned to a machine only that machine's options."""
     first, kept = offsets(np.bincount(options.owner, minlength=len(work.step))), np.ones(len(options.owner), bool)
     for operation, pin in pins.items():

@@ -7,7 +7,7 @@ import numpy as np
 from offshop.formats.cells.numbers import BLANK
 from offshop.formats.cells.table import Table
 from offshop.formats.plant.machines import Machines
-from offshop.formats.plant.timeline import Timeline
+from offshop.formats.plant.timekeeper import Timekeeper
 from offshop.formats.plant.work import Work
 from offshop.formats.text import shown
 
@@ -18,10 +18,10 @@ class Pin(NamedTuple):
     start: int  # grains, or BLANK
 
 
-def read_pins(table: Table, work: Work, machines: Machines, timeline: Timeline) -> dict[int, Pin]:
+def read_pins(table: Table, work: Work, machines: Machines, timekeeper: Timekeeper) -> dict[int, Pin]:
     """Returns the pins by operation. That of a complete step has nothing left to fix."""
     jobs, steps, scopes = table["job"].names(), table["step"].names(), machines.scopes(table["machine"])
-    starts = timeline.note(table["start"], timeline.moments(table["start"])).tolist()
+    starts = timekeeper.note(table["start"], timekeeper.moments(table["start"])).tolist()
     is_stated = table["machine"].named() | table["start"].filled()
     number = {job: order for order, job in enumerate(work.jobs)}
     keys = work.order * len(work.routes.row) + work.step  # ascending

@@ -11,7 +11,7 @@ from offshop.formats.cells.lookalikes import how_to_ignore
 from offshop.formats.cells.numbers import BLANK, decimal_mark, numbers
 from offshop.formats.cells.table import Table
 from offshop.formats.plant.steps import step_key, step_places
-from offshop.formats.plant.timeline import Timeline
+from offshop.formats.plant.timekeeper import Timekeeper
 from offshop.formats.plant.words import UNSAID, amount, statuses, yes_or_no
 from offshop.shop.model import MAX_QUANTITY
 from offshop.support.arrays import Bools, Floats, Ints, offsets, owners
@@ -88,7 +88,7 @@ def quantities(column: Column) -> Floats:
     return values
 
 
-def read_routes(table: Table, orders_have_parts: bool, timeline: Timeline) -> Routes:
+def read_routes(table: Table, orders_have_parts: bool, timekeeper: Timekeeper) -> Routes:
     by_part = _rows_of_parts(table, orders_have_parts)
     job, part = table["job"], table["part"]
     owner = "job" if "job" in table.present else "part"
@@ -107,7 +107,7 @@ def read_routes(table: Table, orders_have_parts: bool, timeline: Timeline) -> Ro
         offsets(np.bincount(row_route[rows[opens_step]], minlength=len(job.texts) + len(part.texts))),
         row_step,
     )
-    _read_facts(routes, timeline)
+    _read_facts(routes, timekeeper)
     _refuse_other_work(routes)
     for name in ("quantity", "parent", "parent step", "due", "weight"):
         table[name].refuse(by_part & table[name].filled(), "belongs to an order, but this row is for all of a part")
@@ -115,16 +115,16 @@ def read_routes(table: Table, orders_have_parts: bool, timeline: Timeline) -> Ro
     return routes
 
 
-def _read_facts(routes: Routes, timeline: Timeline) -> None:
+def _read_facts(routes: Routes, timekeeper: Timekeeper) -> None:
     table = routes.table
-    wait, move = (timeline.lengths(table[name], required=False) for name in ("wait", "move"))
-    release = timeline.moments(table["release"])
+    wait, move = (timekeeper.lengths(table[name], required=False) for name in ("wait", "move"))
+    release = timekeeper.moments(table["release"])
     pause, status, quantity = yes_or_no(table["pause"]), statuses(table["status"]), quantities(table["quantity"])
     transfer = _transfers(table["transfer"])
     cells: dict[str, tuple[np.ndarray, Bools]] = {
         "wait": (np.maximum(wait, 0), wait != BLANK),
         "move": (np.maximum(move, 0), move != BLANK),
-        "release": (timeline.note(table["release"], np.maximum(release, 0)), release != BLANK),
+        "release": (timekeeper.note(table["release"], np.maximum(release, 0)), release != BLANK),
         "pause": (pause != 0, pause != UNSAID),
         "status": (status == 1, status != UNSAID),
         "quantity": (quantity, ~np.isnan(quantity)),

@@ -22,7 +22,7 @@ from offshop.formats.cells.numbers import (
 )
 from offshop.formats.cells.table import Table
 from offshop.formats.layouts import ANY_TIME, RUN_TIME
-from offshop.formats.plant.timeline import Timeline
+from offshop.formats.plant.timekeeper import Timekeeper
 from offshop.formats.text import shown
 from offshop.support.arrays import Bools, Floats, Ints
 
@@ -35,7 +35,7 @@ class RunTimes:
     """Each row's times, in grains."""
 
     table: Table
-    timeline: Timeline
+    timekeeper: Timekeeper
     setup: Ints
     duration: Ints
     per_piece: Ints  # into `piece_times`, or NO_PIECE_TIME
@@ -53,7 +53,7 @@ class RunTimes:
             "is a time per piece, but an order of it has no quantity; give one, or pass "
             f'--column "{column.header}=duration" if it is for the whole order',
         )
-        is_dated = self.timeline.origin is not None
+        is_dated = self.timekeeper.origin is not None
 
         @cache
         def compute(duration: int, piece: int, count: float, speed: float) -> tuple[int, int]:
@@ -77,7 +77,7 @@ class RunTimes:
     def note(self, rows: Ints, times: Ints) -> None:
         """Has the plant's tick count times that were computed from these rows."""
         column = self.table["per piece" if "per piece" in self.table.present else "duration"]
-        self.timeline.note(replace(column, row_numbers=column.row_numbers[rows], codes=column.codes[rows]), times)
+        self.timekeeper.note(replace(column, row_numbers=column.row_numbers[rows], codes=column.codes[rows]), times)
 
 
 @cache
@@ -94,7 +94,9 @@ def rounded_up(time: Fraction, is_dated: bool) -> int:
     return grains(math.ceil(time / unit) * unit, 1)
 
 
-def read_run_times(table: Table, is_open: Bools, by_part: bool, has_quantities: bool, timeline: Timeline) -> RunTimes:
+def read_run_times(
+    table: Table, is_open: Bools, by_part: bool, has_quantities: bool, timekeeper: Timekeeper
+) -> RunTimes:
     """Reads the times, which only the rows that are open need."""
     _settle_run_time(table, by_part, has_quantities)
     column = table["per piece"]
@@ -103,16 +105,16 @@ def read_run_times(table: Table, is_open: Bools, by_part: bool, has_quantities: 
     codes = column.convert(
         lambda text: distinct.setdefault(exact_duration(text, mark, unit), len(distinct)), NO_PIECE_TIME, False
     )
-    setup, duration = (timeline.lengths(table[name], required=False) for name in ("setup", "duration"))
+    setup, duration = (timekeeper.lengths(table[name], required=False) for name in ("setup", "duration"))
     needed = table["duration" if any(table["duration"].texts) or not any(column.texts) else "per piece"]
     needed.refuse(
         is_open & ~column.filled() & ~table["duration"].filled(),
         lambda code: "is not a value, and one is needed" if needed.texts[code] else "is empty",
     )
-    if timeline.origin is None:
+    if timekeeper.origin is None:
         _refuse_mixed_units(table)
     per_piece = np.array(codes)[column.codes]
-    return RunTimes(table, timeline, np.maximum(setup, 0), np.maximum(duration, 0), per_piece, list(distinct))
+    return RunTimes(table, timekeeper, np.maximum(setup, 0), np.maximum(duration, 0), per_piece, list(distinct))
 
 
 def _settle_run_time(table: Table, by_part: bool, has_quantities: bool) -> None:

@@ -6,7 +6,7 @@ from offshop.formats.cells.column import Column, loosely, two_spellings
 from offshop.formats.cells.numbers import BLANK
 from offshop.formats.cells.table import Table
 from offshop.formats.plant.machines import Machines
-from offshop.formats.plant.timeline import Timeline
+from offshop.formats.plant.timekeeper import Timekeeper
 from offshop.formats.text import shown
 from offshop.shop import InputError
 from offshop.support.arrays import Ints
@@ -18,10 +18,10 @@ Pairs = dict[tuple[str, str], int]  # grains, by from and to
 Changeovers = dict[str, Pairs]  # by machine, group or ""
 
 
-def read_changeovers(table: Table, machines: Machines, timeline: Timeline) -> Changeovers:
+def read_changeovers(table: Table, machines: Machines, timekeeper: Timekeeper) -> Changeovers:
     changeovers: Changeovers = {}
     pairs = zip(table["from"].names(), table["to"].names(), strict=True)
-    lengths = timeline.lengths(table["duration"]).tolist()
+    lengths = timekeeper.lengths(table["duration"]).tolist()
     for row, (scope, pair, length) in enumerate(zip(machines.scopes(table["machine"]), pairs, lengths, strict=True)):
         for name in machines.lists.get(scope, [scope]) if length != BLANK else ():
             if length and name in machines.facts and machines.facts[name].unlimited:

@@ -13,7 +13,7 @@ from offshop.formats.cells.zones import real_instant, real_times
 from offshop.formats.plant.machines import Machines
 from offshop.formats.plant.operators import Operators
 from offshop.formats.plant.shift_times import shift_times
-from offshop.formats.plant.timeline import Timeline
+from offshop.formats.plant.timekeeper import Timekeeper
 from offshop.formats.plant.words import names_in
 from offshop.formats.text import listing, shown
 from offshop.shop.calendar import Span
@@ -25,18 +25,18 @@ GENERAL: Owner = ("calendar", "")
 
 
 @dataclass
-class Hours:
+class ShiftHours:
     weekly: list[Span] = field(default_factory=list)  # in grains after the origin, in any week
     days: set[int] = field(default_factory=set)  # of the week that rows name, even as a day off
     dated: list[Span] = field(default_factory=list)
 
-    def __add__(self, other: "Hours") -> "Hours":
-        return Hours(self.weekly + other.weekly, self.days | other.days, self.dated + other.dated)
+    def __add__(self, other: "ShiftHours") -> "ShiftHours":
+        return ShiftHours(self.weekly + other.weekly, self.days | other.days, self.dated + other.dated)
 
 
 def read_hours(
-    tables: dict[str, Table], machines: Machines, operators: Operators, timeline: Timeline
-) -> dict[Owner, Hours] | None:
+    tables: dict[str, Table], machines: Machines, operators: Operators, timekeeper: Timekeeper
+) -> dict[Owner, ShiftHours] | None:
     """Returns the hours of each machine and operator, or None if there are no shifts or faults leave them unknown."""
     followed = {("machine", name): machines.facts[name].calendar for name in machines.capacity}
     followed |= {("operator", name): operators.calendars.get(name, "") for name in operators.rows}
@@ -52,11 +52,11 @@ def read_hours(
     faults, named = table["day"].faults, set(table["calendar"].texts) - {""}
     earlier = faults.count
     _refuse_unknown_calendars(tables, named)
-    rows = _hours_by_row(table, timeline)
+    rows = _hours_by_row(table, timekeeper)
     owners = _owners_by_row(table, machines, operators)
-    if faults.count > earlier or timeline.origin is None:
+    if faults.count > earlier or timekeeper.origin is None:
         return None
-    stated: dict[Owner, Hours] = defaultdict(Hours)
+    stated: dict[Owner, ShiftHours] = defaultdict(ShiftHours)
     for own, row in zip(owners, rows, strict=True):
         for hours in (stated[owner] for owner in own):
             hours.weekly += row.weekly
@@ -66,14 +66,14 @@ def read_hours(
     for owner, cell in followed.items():
         calendars = names_in(cell, named) if cell else [""]
         used.update(calendars)
-        base = sum((stated["calendar", name] for name in calendars), Hours())
+        base = sum((stated["calendar", name] for name in calendars), ShiftHours())
         found[owner] = stated[owner] if stated[owner].days & base.days else base + stated[owner]
     if "" not in used and [GENERAL] in owners:
         fault = "the cell is empty, but every machine and operator has a calendar; name the calendar that it is for"
         table["calendar"].fault(owners.index([GENERAL]), fault)
     if any(facts.calendar for facts in machines.facts.values()):
         for at, name in enumerate(tables["machines"]["machine"].names(required=False)):
-            if machines.capacity.get(name) and found["machine", name] == Hours():
+            if machines.capacity.get(name) and found["machine", name] == ShiftHours():
                 fault = f"the shifts table gives {name} no hours; name one of its calendars, or give it the capacity 0"
                 tables["machines"]["calendar"].fault(at, fault)
     if unused := sorted(named - used):
@@ -104,8 +104,8 @@ def _owners_by_row(table: Table, machines: Machines, operators: Operators) -> li
     ]
 
 
-def _hours_by_row(table: Table, timeline: Timeline) -> list[Hours]:
-    column, dates = table["day"], timeline.found[table["day"]]
+def _hours_by_row(table: Table, timekeeper: Timekeeper) -> list[ShiftHours]:
+    column, dates = table["day"], timekeeper.found[table["day"]]
     texts = ["daily" if date else text for text, date in zip(column.texts, dates.column.texts, strict=True)]
     days: list[list[int]] = replace(column, texts=texts).convert(weekdays, [], required=True)
     is_dated = dates.column.named()
@@ -113,21 +113,24 @@ def _hours_by_row(table: Table, timeline: Timeline) -> list[Hours]:
     works = opens != BLANK
     column.refuse(is_dated & (dates.values != BLANK) & (~dates.dated | (dates.values % DAY != 0)), "is not a day")
     column.refuse(is_dated & ~works, "has no hours, but a date only adds hours; put a day off in the downtime table")
-    if timeline.origin is None:
+    if timekeeper.origin is None:
         return []
     works &= ~is_dated | dates.dated
-    origin, zone = timeline.origin, timeline.zone
+    origin, zone = timekeeper.origin, timekeeper.zone
 
     def since_origin(times: Ints) -> Ints:
         walls = np.where(works & is_dated, dates.values + times, instant(origin))
         on_date = (real_times(walls, zone) if zone else walls) - real_instant(origin, zone)
         return np.where(works, np.where(is_dated, on_date, times - instant(origin) % WEEK), 0)  # year 1 began on Monday
 
-    starts, ends = timeline.note(table["from"], since_origin(opens)), timeline.note(table["to"], since_origin(closes))
+    starts, ends = (
+        timekeeper.note(table["from"], since_origin(opens)),
+        timekeeper.note(table["to"], since_origin(closes)),
+    )
     return [
-        Hours(dated=[(start, end)])
+        ShiftHours(dated=[(start, end)])
         if dated
-        else Hours([(start + day * DAY, end + day * DAY) for day in days[code]], set(days[code]))
+        else ShiftHours([(start + day * DAY, end + day * DAY) for day in days[code]], set(days[code]))
         for dated, code, start, end in zip(is_dated, column.codes, starts.tolist(), ends.tolist(), strict=True)
     ]
 

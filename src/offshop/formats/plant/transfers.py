@@ -6,7 +6,7 @@ import numpy as np
 
 from offshop.formats.plant.contents import Plant
 from offshop.formats.plant.options import (
-    Options,
+    OptionRows,
 )
 from offshop.formats.plant.run_times import rounded_up
 from offshop.formats.plant.work import Work
@@ -23,12 +23,12 @@ def transfer_shares(work: Work) -> Floats:
     return np.divide(stated, quantity, out=np.maximum(-stated, 0), where=(stated > 0) & (stated < quantity))
 
 
-def note_transfer_times(plant: Plant, work: Work, options: Options, piecewise: Ints, transfer: Floats) -> None:
+def note_transfer_times(plant: Plant, work: Work, options: OptionRows, piecewise: Ints, transfer: Floats) -> None:
     """Has the tick count the time for a transfer batch, on the step that sends it and on those that take it."""
     before, after = work.arcs[(transfer[work.arcs[:, 0]] > 0) & (np.diff(work.order[work.arcs])[:, 0] == 0)].T
     first, operations = offsets(np.bincount(options.owner)), np.append(before, after)
     chosen = members(first, operations)
     times = piecewise[chosen] * np.repeat(np.tile(transfer[before], 2), np.diff(first)[operations])
     distinct, places = np.unique(times, return_inverse=True)
-    rounded = [rounded_up(Fraction(time), plant.timeline.origin is not None) for time in distinct.tolist()]
+    rounded = [rounded_up(Fraction(time), plant.timekeeper.origin is not None) for time in distinct.tolist()]
     plant.times.note(options.row[chosen], np.array(rounded, np.int64)[places])

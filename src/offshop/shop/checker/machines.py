@@ -7,7 +7,7 @@ from offshop.shop.traits import Trait
 
 
 def runs(seen: Evidence) -> Faults:
-    """Each operation is on a machine that can run it, for exactly its time."""
+    """Checks that each operation is on a machine that can run it, for exactly its time."""
     schedule, shop, eligible = seen.schedule, seen.shop, seen.options >= 0
     start, end = schedule.start, schedule.end
     for op in where(~eligible):
@@ -28,7 +28,7 @@ def runs(seen: Evidence) -> Faults:
 
 
 def machine_order(seen: Evidence) -> Faults:
-    """A machine takes one turn at a time, each after its setup."""
+    """Checks that a machine takes one turn at a time, each after its setup."""
     schedule, shop, turns = seen.schedule, seen.shop, seen.turns
     free = np.where(turns.previous < 0, shop.available[schedule.machine], schedule.end[turns.previous])
     if (schedule.start < free).any():
@@ -63,7 +63,7 @@ def _overlaps(seen: Evidence) -> Faults:
 
 
 def loads(seen: Evidence) -> Faults:
-    """The steps of a load are of one family, and fit the oven."""
+    """Checks that the steps of a load are of one family, and fit the oven."""
     if Trait.OVENS not in seen.shop.traits:
         return
     shop, opener = seen.shop, seen.turns.opener

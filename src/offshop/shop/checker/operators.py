@@ -7,7 +7,7 @@ from offshop.support.arrays import Ints
 
 
 def operators(seen: Evidence) -> Faults:
-    """An operator has the skill, is at work, serves one machine at a time, and stays until someone's hours end."""
+    """Checks each stint's operator: skilled, at work, on one machine at a time, and there until someone's hours end."""
     if not len(seen.schedule.stints):
         return
     schedule, shop = seen.schedule, seen.shop

@@ -9,7 +9,7 @@ from offshop.support.arrays import Bools
 
 
 def step_order(seen: Evidence) -> Faults:
-    """Each operation starts after its release, and after the steps before it and their waits."""
+    """Checks that each operation starts after its release, and after the steps before it and their waits."""
     schedule, shop, text = seen.schedule, seen.shop, seen.text
     before, after = shop.precedence.arcs.T
     ready = schedule.end[before] + shop.wait[before]
@@ -66,7 +66,7 @@ def _transfers(seen: Evidence, overlapping: Bools) -> Faults:
 
 
 def pins(seen: Evidence) -> Faults:
-    """Work on a pinned step begins at its pin."""
+    """Checks that work on a pinned step begins at its pin."""
     if Trait.PINS in seen.shop.traits:
         pin, start = seen.shop.pin, seen.schedule.start
         for op in where((pin != NO_PIN) & (start != pin)):

@@ -8,7 +8,7 @@ from offshop.formats.plant.folders import replacing_tables
 from offshop.formats.plant.writing.columns import Columns, from_rows
 from offshop.formats.plant.writing.hours import downtime, shifts
 from offshop.formats.plant.writing.orders import jobs, operations, pins
-from offshop.formats.plant.writing.resources import Resources, machines, operators, setups
+from offshop.formats.plant.writing.resources import ResourceNames, machines, operators, setups
 from offshop.shop import Shop
 from offshop.support.files import PathLike
 
@@ -19,7 +19,7 @@ def write_tables(shop: Shop, folder: PathLike, write_more: Callable[[], None] = 
     The tables, and the files that `write_more` writes, are replaced together or not at all. A folder is refused if
     it holds tables that offshop did not write, or that were changed since.
     """
-    resources = Resources(shop)
+    resources = ResourceNames(shop)
     tables = {
         "operations": operations(shop, resources),
         "jobs": jobs(shop),

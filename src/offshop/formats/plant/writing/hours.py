@@ -9,13 +9,13 @@ from offshop.formats.cells.dates import WEEKDAYS, as_datetime, instant
 from offshop.formats.cells.numbers import DAY, GRAINS
 from offshop.formats.plant.shifts import WEEK
 from offshop.formats.plant.writing.columns import Columns, from_rows, if_used
-from offshop.formats.plant.writing.resources import Resources
+from offshop.formats.plant.writing.resources import ResourceNames
 from offshop.formats.ticks import user_moments, written_moments
 from offshop.shop import Calendar, Clock, InputError, Shop
 from offshop.shop.calendar import ALWAYS, Span, weekly
 
 
-def shifts(shop: Shop, resources: Resources) -> Columns:
+def shifts(shop: Shop, resources: ResourceNames) -> Columns:
     if not any(calendar.shifts or calendar.overtime for calendar in shop.calendars + shop.operator_calendars):
         return {}
     if (origin := shop.clock.origin) is None:
@@ -26,7 +26,7 @@ def shifts(shop: Shop, resources: Resources) -> Columns:
     return if_used(from_rows("machine, operator, day, from, to", rows))
 
 
-def downtime(shop: Shop, resources: Resources) -> Columns:
+def downtime(shop: Shop, resources: ResourceNames) -> Columns:
     rows = [
         (*owner, *written_moments(shop.clock, np.array(span)))
         for *owner, calendar in _calendars(shop, resources)
@@ -35,7 +35,7 @@ def downtime(shop: Shop, resources: Resources) -> Columns:
     return if_used(from_rows("machine, operator, start, end", rows))
 
 
-def _calendars(shop: Shop, resources: Resources) -> Iterator[tuple[str, str, Calendar]]:
+def _calendars(shop: Shop, resources: ResourceNames) -> Iterator[tuple[str, str, Calendar]]:
     """Yields each calendar after the cells for its machine and its operator."""
     for name, (station, *_) in resources.stations.items():
         yield name, "", shop.calendars[station] if shop.calendars else ALWAYS

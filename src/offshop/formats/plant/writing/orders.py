@@ -24,14 +24,14 @@ from offshop.formats.plant.writing.columns import (
     percentage,
     plain,
 )
-from offshop.formats.plant.writing.resources import Resources
+from offshop.formats.plant.writing.resources import ResourceNames
 from offshop.formats.ticks import user_lengths
 from offshop.shop import NO_DUE, NO_PIN, Shop, Trait
 from offshop.shop.labels import Names
 from offshop.support.arrays import Floats, Ints
 
 
-def operations(shop: Shop, resources: Resources) -> Columns:
+def operations(shop: Shop, resources: ResourceNames) -> Columns:
     _require_numbered_steps(shop)
     options = _one_per_machine(shop, resources)
     owners, clock = shop.option_operation[options], shop.clock
@@ -80,7 +80,7 @@ def jobs(shop: Shop) -> Columns:
     )
 
 
-def pins(shop: Shop, resources: Resources) -> Columns:
+def pins(shop: Shop, resources: ResourceNames) -> Columns:
     if not len(pinned := np.flatnonzero(shop.pinned | (shop.pin != NO_PIN))):
         return {}
     stations, starts = shop.option_machine[shop.first_option[pinned]], shop.pin[pinned]
@@ -108,7 +108,7 @@ def _require_numbered_steps(shop: Shop) -> None:
         raise inexpressible("a job's steps are named other than by rising numbers; change `labels.steps`")
 
 
-def _one_per_machine(shop: Shop, resources: Resources) -> Ints:
+def _one_per_machine(shop: Shop, resources: ResourceNames) -> Ints:
     """Returns the options that get a row, which the stations of a machine share."""
     _, cell = np.unique(resources.cells, return_inverse=True)
     pairs = shop.option_operation * shop.machines + cell[shop.option_machine]

@@ -10,7 +10,7 @@ from offshop.formats.plant.writing.columns import Columns, from_rows, if_used, i
 from offshop.shop import Shop
 
 
-class Resources:
+class ResourceNames:
     """The names that the tables use. The stations of a machine share its name, and twins share a group."""
 
     def __init__(self, shop: Shop) -> None:
@@ -41,7 +41,7 @@ class Resources:
         return self.groups[station], shop.calendars[station : station + 1], *(one[station].tobytes() for one in arrays)
 
 
-def machines(shop: Shop, resources: Resources) -> Columns:
+def machines(shop: Shop, resources: ResourceNames) -> Columns:
     firsts = [first for first, *_ in resources.stations.values()]
     families = [*resources.families, ""]  # the last is NO_FAMILY's
     return if_used(
@@ -56,7 +56,7 @@ def machines(shop: Shop, resources: Resources) -> Columns:
     )
 
 
-def operators(shop: Shop, resources: Resources) -> Columns:
+def operators(shop: Shop, resources: ResourceNames) -> Columns:
     if len(set(resources.operators)) < shop.operators:
         raise inexpressible("two operators have one name")
     rows = [
@@ -67,7 +67,7 @@ def operators(shop: Shop, resources: Resources) -> Columns:
     return from_rows("operator, skills", rows)
 
 
-def setups(shop: Shop, resources: Resources) -> Columns:
+def setups(shop: Shop, resources: ResourceNames) -> Columns:
     if not shop.has_setups:
         return {}
     tables = {name: shop.setup_table[at] for name, (at, *_) in resources.stations.items() if not shop.unlimited[at]}

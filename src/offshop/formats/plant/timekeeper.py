@@ -40,8 +40,8 @@ NEEDS_START = (
 
 
 @dataclass
-class Timeline:
-    """Gives out grains after the origin, and remembers them so as to choose the tick."""
+class Timekeeper:
+    """Reads moments and lengths as grains after the origin, and remembers them so as to choose the tick."""
 
     origin: datetime | None
     zone: str | None
@@ -88,7 +88,7 @@ def refuse_day_or_midnight(column: Column) -> None:
     )
 
 
-def read_timeline(place: str, tables: dict[str, Table], settings: Settings, faults: Faults) -> Timeline:
+def read_timekeeper(place: str, tables: dict[str, Table], settings: Settings, faults: Faults) -> Timekeeper:
     spelling = settings.spelling
     planned = settings.plan_start(spelling) if settings.yields_to_plan else None
     columns = {
@@ -109,7 +109,7 @@ def read_timeline(place: str, tables: dict[str, Table], settings: Settings, faul
         faults.add(place, NEEDS_START)
     elif start.moment is None and "operations" in tables:
         _refuse_unclear_numbers(tables["operations"], list(found.values()))
-    return Timeline(start.moment, spelling.zone, offset, found)
+    return Timekeeper(start.moment, spelling.zone, offset, found)
 
 
 def _only_dates(days: Column) -> Column:

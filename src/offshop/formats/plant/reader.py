@@ -11,7 +11,7 @@ from offshop.formats.plant.contents import Plant, read_contents
 from offshop.formats.plant.families import check_families, numbered_families
 from offshop.formats.plant.fields import labels, machine_fields, pin_fields, work_fields
 from offshop.formats.plant.options import (
-    Options,
+    OptionRows,
     Stations,
     only_pinned,
     pooled_stations,
@@ -40,7 +40,7 @@ def read_plant(name: str, place: str, sheets: Sheets, settings: Settings) -> Sho
     work = read_work(plant.routes, plant.orders, tables.get("jobs"))
     faults.raise_if_any()
     work = open_work(work)
-    pins = read_pins(tables["pins"], work, machines, plant.timeline) if "pins" in tables else {}
+    pins = read_pins(tables["pins"], work, machines, plant.timekeeper) if "pins" in tables else {}
     families = numbered_families(plant, work)
     matrices, matrix_of = np.zeros(0, np.int64), dict.fromkeys(machines.capacity, 0)
     if plant.changeovers:
@@ -58,7 +58,7 @@ def read_plant(name: str, place: str, sheets: Sheets, settings: Settings) -> Sho
     transfer = transfer_shares(work)
     faults.raise_if_any()
     note_transfer_times(plant, work, options, run - fixed, transfer)
-    tick = plant.timeline.tick()
+    tick = plant.timekeeper.tick()
     faults.raise_if_any()
 
     fields = work_fields(work, families, tick) | machine_fields(plant, stations, families, tick)
@@ -74,7 +74,7 @@ def read_plant(name: str, place: str, sheets: Sheets, settings: Settings) -> Sho
         transfer=transfer,
         name=name,
         labels=labels(plant, work, stations, families, pins, fields["first_operation"]),
-        clock=plant.timeline.clock(tick),
+        clock=plant.timekeeper.clock(tick),
         **fields,
     )
     return with_aims(_usable(shop, options, pins, tables), settings)
@@ -91,7 +91,7 @@ def _stations(plant: Plant, pins: dict[int, Pin], matrix_of: dict[str, int]) -> 
     return pooled_stations(machines, cells, traits)
 
 
-def _usable(shop: Shop, options: Options, pins: dict[int, Pin], tables: dict[str, Table]) -> Shop:
+def _usable(shop: Shop, options: OptionRows, pins: dict[int, Pin], tables: dict[str, Table]) -> Shop:
     """Drops the options that the hours never allow, and refuses an operation that has no other."""
     causes = {option: cause for found, cause in unusable_options(shop) for option in found.tolist()}
     if not causes:
