@@ -92,7 +92,7 @@ def mix(rng: Generator, jobs: int, machines: int, name: str) -> Shop:
 
 
 def flexible_mix(rng: Generator, jobs: int, machines: int, name: str) -> Shop:
-    """Choices matter little one by one in a very flexible shop, so it takes more of those to learn them."""
+    """Draws as `mix` does, with more very flexible shops. Each of their choices matters little, so is slow to learn."""
     if rng.random() < 0.25:
         return multi_purpose(rng, jobs, machines, name, max(machines / 2 - 1, 1.0))
     return mix(rng, jobs, machines, name)

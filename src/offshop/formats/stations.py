@@ -8,7 +8,7 @@ from offshop.shop import NO_FAMILY, Schedule
 
 
 def assign_stations(schedule: Schedule, choices: dict[int, list[int]]) -> None:
-    """Colours the intervals in time order, in place. `choices` holds the stations open to each operation.
+    """Gives out stations in time order, in place. `choices` holds the stations open to each operation.
 
     Without setups this finds room whenever there is any. With them it is a good guess: it takes a free
     station whose setup fits and is shortest. Steps that could share an oven's load do.

@@ -16,7 +16,7 @@ Figures = dict[str, Tensor]
 
 
 class Algorithm(nn.Module):
-    """Made from its config and an encoder. Networks and optimisers kept as attributes are checkpointed."""
+    """A way to learn, made from a config and an encoder. Networks and optimisers in its attributes are checkpointed."""
 
     Config: ClassVar[type[Settings]]
     paper: ClassVar[dict[str, Any]] = {}  # where the published settings differ from the config's defaults

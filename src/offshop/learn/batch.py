@@ -48,7 +48,7 @@ def _sums(values: Tensor, rows: Rows) -> Tensor:
 
 
 class _Total(torch.autograd.Function):
-    """Torch's own scatters sort their indices, which these rows already are."""
+    """Sums rows by state. Torch's own scatters would sort their indices, which are sorted already."""
 
     @staticmethod
     def forward(context: Any, values: Tensor, rows: Rows) -> Tensor:

@@ -43,7 +43,7 @@ class OperationAttention(nn.Module):
 
 
 class _Elu(torch.autograd.Function):
-    """In place, from one exponential that is also the derivative. Torch's own is several times slower."""
+    """ELU in place, from one exponential that is also the derivative. Torch's own is several times slower."""
 
     @staticmethod
     def forward(context: Any, values: Tensor) -> Tensor:
@@ -131,7 +131,7 @@ class MachineAttention(nn.Module):
 
 
 class Folded(NamedTuple):
-    """Products of weights alone."""
+    """Products that depend on the weights alone, and so are computed once while those stay the same."""
 
     operation_scores: Tensor
     readout: Tensor  # the second layer's projection and edge scores

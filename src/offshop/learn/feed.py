@@ -22,7 +22,7 @@ DRAWS_PER_CHUNK = 128_000
 
 
 class Feed:
-    """The batch of an update depends on the seed and its number alone, so a resumed run sees the same ones."""
+    """The source of batches. Each depends on the seed and its update's number alone, so a resumed run sees the same."""
 
     def __init__(self, data: Dataset, encoder: Encoder, config: Settings, pool: ThreadPoolExecutor) -> None:
         self._data, self._encoder, self._config, self._pool = data, encoder, config, pool

@@ -43,7 +43,7 @@ def log_likelihood(log_probabilities: Tensor, action: Tensor) -> Tensor:
 
 
 def advantage_weighted(log_probabilities: Tensor, action: Tensor, advantage: Tensor, beta: float) -> Tensor:
-    """Minus the likelihood, weighted by exp(beta x advantage) up to 100."""
+    """Computes minus the log-likelihood, weighted by exp(beta x advantage) up to 100."""
     weight = (beta * advantage.detach()).exp().clamp(max=100)
     return -(weight * log_likelihood(log_probabilities, action)).mean()
 

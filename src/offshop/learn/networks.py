@@ -59,7 +59,7 @@ class Actor(nn.Module):
         return self.outputs(states).mean(-1)
 
     def forward(self, states: States) -> Tensor:
-        """Log-probabilities, as (states, most candidates)."""
+        """Returns log-probabilities, as (states, most candidates)."""
         return states.pad(self.logits(states)).log_softmax(-1)
 
 

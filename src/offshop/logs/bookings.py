@@ -54,7 +54,7 @@ class Names:
 
 @dataclass(frozen=True, eq=False)
 class Bookings:
-    """One entry per row. Times are grains on the wall clock, or BLANK."""
+    """A log, with an entry for each row. Times are grains on the wall clock, or BLANK."""
 
     place: str
     dated: bool

@@ -25,6 +25,8 @@ TESTING = Size(60, 2000, 64)  # the actor has no limit, so it is tried on whole 
 
 
 class LoggedEpisode(NamedTuple):
+    """A stretch of the log as a shop of its own, with what the plant did in it."""
+
     plant: Schedule  # the plant's own machine orders
     operations: Ints  # their numbers in the model
     really: float  # the measure in ticks, by the log's own times

@@ -14,7 +14,7 @@ T_95 = {10**9: 1.96, 20: 2.086, 10: 2.228, 6: 2.447, 4: 2.776, 3: 3.182, 2: 4.30
 
 
 class Change(NamedTuple):
-    """In percent of a reference's cost; below 0 is better."""
+    """A difference in cost, in percent of a reference's. Below 0 is better."""
 
     percent: float
     margin: float | None  # either way, at 95%; None where the episodes are too few to say

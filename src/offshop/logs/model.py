@@ -27,7 +27,7 @@ Ticks = Callable[[Ints], Ints]  # from grains
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Times are ticks of the shop's clock, which for a log with dates starts on a Monday."""
+    """A plant inferred from a log. Times are ticks of its clock, which for a log with dates starts on a Monday."""
 
     shop: Shop
     steps: Steps

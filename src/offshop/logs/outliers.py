@@ -17,7 +17,7 @@ UNUSUAL_LENGTH = 10  # times the median of a resource's bookings
 
 
 class Outliers(NamedTuple):
-    """One entry for each booking."""
+    """Marks, with an entry for each booking, of those that seem too long."""
 
     left_open: Bools  # through a night or a weekend, so that only its working time counts
     unusual: Bools  # very long for its resource, but with no sign of when the work stopped

@@ -24,7 +24,7 @@ UNIX_TIMES = range(10**9, 4 * 10**9)  # 2001 to 2096
 
 
 class Times(NamedTuple):
-    """Either column is empty where the log lacks it."""
+    """The rows' starts and ends. Either column is empty where the log lacks it."""
 
     start: Moments
     end: Moments

@@ -19,7 +19,7 @@ class MachineSequences(NamedTuple):
     first: Ints  # (machines + 1,)
 
 
-class Load(NamedTuple):
+class MachineUse(NamedTuple):
     """Working time between the plan's beginning and its end, per machine. A load of an oven counts once."""
 
     processing: Ints
@@ -111,7 +111,7 @@ def machine_calendars(schedule: Schedule) -> list[Calendar]:
     ]
 
 
-def machine_load(schedule: Schedule) -> Load:
+def machine_load(schedule: Schedule) -> MachineUse:
     shop = schedule.shop
     processing, setup = np.zeros((2, shop.machines), np.int64)
     turns = schedule.turns()
@@ -119,7 +119,7 @@ def machine_load(schedule: Schedule) -> Load:
     np.add.at(setup, schedule.machine, turns.setup * turns.opens_turn)
     span = np.array([beginning(schedule), schedule.makespan])
     worked = [open_time(shop.clock, calendar).worked(span) for calendar in machine_calendars(schedule)]
-    return Load(processing, setup, np.diff(worked)[:, 0] * ~shop.unlimited)
+    return MachineUse(processing, setup, np.diff(worked)[:, 0] * ~shop.unlimited)
 
 
 def late_jobs(schedule: Schedule) -> Ints:

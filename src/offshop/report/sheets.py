@@ -10,7 +10,6 @@ from xlsxwriter.worksheet import Worksheet
 from offshop.shop import InputError
 
 # The limits of the file format, past which XlsxWriter drops data without a word.
-# Excel's own limits.
 MAX_ROWS = 1_048_575
 MAX_CELL_LENGTH = 32_767
 MAX_PAGE_BREAKS = 1_023

@@ -11,8 +11,8 @@ from offshop.shop.labels import Labels
 from offshop.support.arrays import offsets
 from offshop.support.errors import InputError, unknown_name
 
-Route = Sequence[Mapping[Any, int]]  # each operation's duration on each of its machines
-Routes = Sequence[Route] | Mapping[Any, Route]
+JobSteps = Sequence[Mapping[Any, int]]  # each operation's duration on each of its machines
+Routes = Sequence[JobSteps] | Mapping[Any, JobSteps]
 
 
 def fields_from_jobs(jobs: Routes, given: dict[str, Any], described: Mapping[str, ArrayField]) -> dict[str, Any]:

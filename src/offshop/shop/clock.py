@@ -11,7 +11,7 @@ MINUTES_PER_WEEK = 7 * 24 * 60
 
 @dataclass(frozen=True)
 class Clock:
-    """`scale` ticks make one of the user's units. With an `origin` (tick 0), the unit is a minute.
+    """A shop's time: `scale` ticks make one of the user's units. With an `origin` (tick 0), the unit is a minute.
 
     The origin and all moments are naive times on the plant's wall clock. With a `zone`, such as Europe/Berlin, ticks
     count the time that really passes, so a day with a clock change has 23 or 25 hours of them.

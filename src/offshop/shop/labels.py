@@ -8,7 +8,7 @@ Names = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Labels:
-    """Where a tuple is empty, things count from 1."""
+    """The names of a shop's parts, and its carried columns. Where a tuple is empty, things count from 1."""
 
     jobs: Names = ()
     steps: Names = ()  # one per operation

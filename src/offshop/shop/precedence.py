@@ -11,7 +11,7 @@ from offshop.support.arrays import Bools, Ints, offsets
 
 @dataclass(frozen=True, eq=False)
 class Precedence:
-    """Most arcs join an operation to the one numbered before it. The others are listed."""
+    """The arcs between operations. Most join one to the one numbered before it, and the others are listed."""
 
     chained: Bools  # whether each operation follows the one numbered before it
     further: Ints  # (arcs, 2): before, after

@@ -9,7 +9,7 @@ from offshop.studies.tables import Scores, summary
 
 
 def gaps(outcomes: dict[Cell, list[Outcome]]) -> Scores:
-    """Suites weigh equally in a mean. A run that diverged has no gap."""
+    """Gathers the runs' gaps. Suites weigh equally in a mean, and a run that diverged has no gap."""
     return {
         (cell.group, cell.series): {
             measure: [

@@ -55,7 +55,7 @@ def _obstacle(path: Path, inputs: list[Path]) -> str | None:
 
 
 def _held_open(target: Path) -> str | None:
-    """Windows locks a file that is open. Elsewhere, Excel and LibreOffice mark it with a file beside it."""
+    """Says why a file seems open elsewhere, if it does: Windows locks it, and office programs put a mark beside it."""
     try:
         target.open("rb+").close()
     except PermissionError:

@@ -18,7 +18,7 @@ UNCOMPUTED = "#NOT CALCULATED"  # stands for a formula with no stored value
 
 
 class Sheet(NamedTuple):
-    """Rows are made on demand, so that a sheet can be recognised, or refused for its size, without holding it."""
+    """A grid of cells. Rows are made on demand, so that it can be recognised, or refused, without holding it."""
 
     place: str
     rows: Callable[[], Iterable[Sequence[str]]]

@@ -24,7 +24,7 @@ NAMING_COLUMNS = ("job", "part", "step", "machine", "day", "from", "to")  # a ro
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """An optional column that the sheet lacks is here too, empty."""
+    """A sheet's columns, under our names for them. An optional column that the sheet lacks is here too, empty."""
 
     place: str
     layout: Layout

@@ -22,7 +22,7 @@ NO_STEP = -1
 
 @dataclass(eq=False)
 class Routes:
-    """Steps are numbered route by route, in their order."""
+    """The routes of the operations table. Steps are numbered route by route, in their order."""
 
     table: Table
     of_job: dict[str, int]

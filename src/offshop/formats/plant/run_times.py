@@ -75,7 +75,7 @@ class RunTimes:
         return run, fixed
 
     def note(self, rows: Ints, times: Ints) -> None:
-        """Has the plant's tick count times that were computed from these rows."""
+        """Makes the plant's tick fine enough for times that were computed from these rows."""
         column = self.table["per piece" if "per piece" in self.table.present else "duration"]
         self.timekeeper.note(replace(column, row_numbers=column.row_numbers[rows], codes=column.codes[rows]), times)
 

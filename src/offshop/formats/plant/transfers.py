@@ -24,7 +24,7 @@ def transfer_shares(work: Work) -> Floats:
 
 
 def note_transfer_times(plant: Plant, work: Work, options: OptionRows, piecewise: Ints, transfer: Floats) -> None:
-    """Has the tick count the time for a transfer batch, on the step that sends it and on those that take it."""
+    """Makes the tick fine enough for a transfer batch's time, on the step that sends it and those that take it."""
     before, after = work.arcs[(transfer[work.arcs[:, 0]] > 0) & (np.diff(work.order[work.arcs])[:, 0] == 0)].T
     first, operations = offsets(np.bincount(options.owner)), np.append(before, after)
     chosen = members(first, operations)

@@ -24,7 +24,7 @@ DASHES = ("-", "--", "\u2013", "\u2014")
 
 @dataclass(eq=False)
 class Work:
-    """Operations are numbered order by order. Every step of every order has a number until `without` is called."""
+    """The orders' operations, order by order. Every step of every order has a number until `without` is called."""
 
     routes: Routes
     orders: Orders

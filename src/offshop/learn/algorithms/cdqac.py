@@ -18,13 +18,13 @@ from offshop.learn.settings import Count, Rate, Settings, Weight
 class CdqacConfig(Settings):
     critic_rate: Rate = 2e-3
     actor_rate: Rate = 2e-3
-    target_rate: Rate = 0.1  # rho
-    entropy: Weight = 0.005  # lambda
+    target_rate: Rate = 0.1  # the paper's rho: how fast the target network follows the critic
+    entropy: Weight = 0.005  # the paper's lambda: the weight of the actor's entropy
     # The four ablations set one of these to 1, false, 1 and 0.
-    delay: Count = 4  # eta
+    delay: Count = 4  # the paper's eta: the critic's updates for each of the actor's
     dueling: bool = True
     quantiles: int = Field(8, ge=1, le=512)
-    conservatism: Weight = 0.05  # alpha
+    conservatism: Weight = 0.05  # the paper's alpha: the weight of the conservative penalty
 
 
 class Cdqac(Offline):

@@ -23,7 +23,7 @@ class QrDqnConfig(Settings):
 
 
 class QrDqn(Offline):
-    """Its one network also acts, so it has the actor's body: on the compact encoder, one candidate's features."""
+    """Q-learning whose one network also acts, and so has the actor's body, which sees one candidate when compact."""
 
     Config = QrDqnConfig
     paper: ClassVar = {"critic_rate": 3e-4, "target_rate": 0.005, "quantiles": 64}
