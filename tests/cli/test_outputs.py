@@ -11,7 +11,7 @@ import pytest
 import offshop
 from offshop import InputError
 from offshop.cli import run
-from offshop.formats import write_tables
+from offshop.formats import write_csv, write_json, write_tables
 from offshop.plan import WRITERS
 from offshop.support import files
 
@@ -154,15 +154,40 @@ def test_each_save_method_replaces_its_own_kind_and_no_other():
             thing.save(name)
 
 
-def test_a_plan_that_a_spreadsheet_saved_again_is_replaced_unless_it_gained_a_table(refusal):
+def test_a_plan_that_a_spreadsheet_saved_again_is_replaced_unless_it_gained_a_sheet(refusal):
     Path("plan.csv").write_text(PLAN.replace(",", ";"), "utf-8-sig")
     succeeds(f"{SOLVE} --out plan.csv --out plan.xlsx")
     book = openpyxl.load_workbook("plan.xlsx")
     book.save("plan.xlsx")
     succeeds(f"{SOLVE} --out plan.xlsx")
-    book.create_sheet("Routings")
+    del book["dispatch"]  # as `check` advises after an edit
     book.save("plan.xlsx")
-    assert "not a plan" in refusal(f"{SOLVE} --out plan.xlsx")
+    succeeds(f"{SOLVE} --out plan.xlsx")
+    book.create_sheet("My notes")
+    book.save("plan.xlsx")
+    assert "not a plan with no other sheets" in refusal(f"{SOLVE} --out plan.xlsx")
+
+
+@pytest.mark.parametrize("name", ["Progress week 9.csv", "actuals.csv", "ShopLog.csv"])
+def test_a_record_with_the_columns_of_a_plan_is_kept(refusal, name):
+    write(name, PLAN)
+    assert "not a plan" in refusal(f"{SOLVE} --out '{name}'")
+
+
+@pytest.mark.parametrize("writer", [write_csv, write_json])
+def test_the_writers_of_single_formats_keep_other_files(writer):
+    plan, before = offshop.solve("shop", rule="spt").schedule, everything()
+    for name in ("log.csv", "shop/orders.csv", "shop/shifts.csv"):
+        with pytest.raises(InputError, match="cannot write"):
+            writer(plan, name)
+    assert everything() == before
+
+
+def test_an_output_in_a_plants_folder_leaves_it_readable(refusal):
+    assert "shifts table" in refusal(f"{SOLVE} --out shop/shifts.json")
+    assert "jobs table" in refusal("collect shop --out shop/jobs.parquet")
+    succeeds(f"{SOLVE} --out shop/parts.csv")
+    succeeds(SOLVE)
 
 
 def test_a_read_only_file_is_kept(refusal, no_search):

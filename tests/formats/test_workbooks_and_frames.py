@@ -175,3 +175,28 @@ def test_a_dispatch_list_must_agree_with_the_plan(tmp_path, cell, value, message
     workbook.save(path)
     found = check(shop, path)[0]
     assert found.kind == "dispatch" and "sheet dispatch, row 2" in found.message and message in found.message
+
+
+def test_a_formula_without_a_value_is_refused_in_the_header(book):
+    with pytest.raises(InputError, match="in the header, the formula has no stored value"):
+        read(book(operations=[[*HEAD, '="due"'], [*ROW, 50]]))
+
+
+@pytest.mark.parametrize(
+    ("value", "pattern", "minutes"),
+    [(1.5, '0.0 "h"', 90), (1.125, r"0.0\ \h", 67.5), (2, 'General" hrs"', 120), (90, '#,##0 "s"', 1.5), (7, "0.0", 7)],
+)
+def test_a_unit_in_a_cells_format_counts(book, value, pattern, minutes):
+    shop = read(book(operations=[HEAD, [*ROW[:3], (value, pattern)]]), start=START)
+    assert shop.clock.units(shop.shortest[0]) == minutes
+
+
+def test_a_percentage_is_a_share_and_no_number_of_pieces(book, tmp_path):
+    def rows(share, hours):
+        return [[*HEAD, "quantity", "transfer"], [*ROW[:3], hours, 50, share], ["A", 2, "N", 5, 50]]
+
+    share = {"valuetype": "percentage", "value": 0.1, "shown": "10 %"}
+    hours = {"valuetype": "float", "value": 1.5, "shown": "1,5 h"}
+    for path in (book(operations=rows((0.1, "0%"), 90)), ods(tmp_path / "plant.ods", operations=rows(share, hours))):
+        shop = read(path, start=START)
+        assert (shop.transfer[0], shop.clock.units(shop.shortest[0])) == (0.1, 90)

@@ -1,7 +1,9 @@
 import signal
 import subprocess
 import sys
+import time
 from datetime import datetime
+from itertools import count
 
 import pytest
 from shops import random_plant, random_shop
@@ -194,3 +196,11 @@ def test_only_auto_uses_a_policy_from_the_simulator_unasked(objective, method, s
     result = offshop.solve(offshop.generate("plant", 6, 3)[0], method=method, objective=objective, time=0.01)
     policy = offshop.Policy.load(result.policy)
     assert (policy.objective, policy.training["learned_from"]) == (objective, source)
+
+
+def test_the_time_may_run_out_between_any_two_readings_of_the_clock(monkeypatch):
+    shops, readings = [offshop.read("ta01"), *offshop.generate("plant", jobs=15, machines=4, count=3)], count()
+    monkeypatch.setattr(time, "perf_counter", lambda: next(readings) / 1000)
+    for shop in shops:
+        for limit in range(1, 80):
+            assert not violations(offshop.solve(shop, time=limit / 1000, threads=1).schedule)

@@ -9,10 +9,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from offshop.formats.cells.lookalikes import words
 from offshop.formats.layouts import PLAN
-from offshop.formats.plant.folders import table_kind
 
 OPENING_BYTES = 2**16
+PLAN_SHEET = re.compile(r"plan|dispatch( by operator)?( \d+)?|late orders|finish and slack|warnings")
+# Words in the names of tables that record what happened, in the very columns of a plan.
+RECORD_WORDS = {"progress", "log", "logs", "actual", "actuals", "history", "booking", "bookings"}
 
 
 class Kind(NamedTuple):
@@ -32,9 +35,10 @@ def opening_with(pattern: bytes) -> Callable[[Path], bool]:
 
 
 def _is_plan_table(path: Path) -> bool:
-    """Tells a plan, even one that a spreadsheet saved again, from a table of progress with the same columns."""
+    """Tells a plan, even one that a spreadsheet saved again, from a log or progress with the same columns."""
     text = opening(path).decode("latin-1")  # any bytes will do, since only our own headers are looked for
-    if path.stem.lower() == "progress" or not (found := re.match(r'"?job"?([,;\t])', text)):
+    named = set(words(path.stem))
+    if (named & RECORD_WORDS and "plan" not in named) or not (found := re.match(r'"?job"?([,;\t])', text)):
         return False
     header, *rows = csv.reader(io.StringIO(text, newline=""), delimiter=found[1])
     if not set(header) >= set(PLAN.required) or {"remaining", "duration"} & set(header):
@@ -45,13 +49,13 @@ def _is_plan_table(path: Path) -> bool:
 
 
 def _is_plan_workbook(path: Path) -> bool:
-    """Looks for our sheets, and for none of a plant's tables, which the user would have added."""
+    """Looks for our sheets and for no others, which the user would have added. `dispatch` may have been deleted."""
     try:
         with zipfile.ZipFile(path) as book, book.open("xl/workbook.xml") as part:
             sheets = re.findall(r'<(?:\w+:)?sheet [^>]*?name="([^"]*)"', part.read(2**20).decode(errors="replace"))
     except (zipfile.BadZipFile, KeyError):
         return False
-    return {"plan", "dispatch"} <= set(sheets) and not any(map(table_kind, sheets))
+    return "plan" in sheets and len(sheets) > 1 and all(map(PLAN_SHEET.fullmatch, sheets))
 
 
 def _is_dataset(path: Path) -> bool:
@@ -67,7 +71,7 @@ def _is_dataset(path: Path) -> bool:
 PLANS = {
     ".csv": Kind("a plan", _is_plan_table),
     ".json": Kind("a plan", opening_with(rb'\s*\{.*"kind":\s*"offshop plan"')),
-    ".xlsx": Kind("a plan", _is_plan_workbook),
+    ".xlsx": Kind("a plan with no other sheets", _is_plan_workbook),
     ".html": Kind("a plan", opening_with(rb"<!doctype html>.*script-src 'sha256-.*id=\"gantt\"")),
 }
 DATASET = Kind("a dataset", _is_dataset)

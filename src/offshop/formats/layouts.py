@@ -49,7 +49,8 @@ LOOSE_PART = {
 ORDER_HINTS = JOB_HINTS | {"parent": "next assembly, used in, goes into, component of", "quantity": "batch size"}
 UNREAD_OF_ORDERS = (
     "parent, status, predecessor, successor, depends on, complete, completed, done, remaining, scrap, yield, "
-    "qty good, good qty, shipped, produced, balance, hold"
+    "qty good, good qty, shipped, produced, balance, hold, cancelled, canceled, deleted, closed, blocked, "
+    "active, inactive, obsolete"
 )
 OPERATOR = {"operator": _identifier("operator", "worker", "employee", "person")}
 CALENDAR = {"calendar": f"{_identifier('calendar')}, shift calendar, shift pattern, shift model, work calendar"}

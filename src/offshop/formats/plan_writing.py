@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from offshop.formats.cells.writing import as_text, write_rows
+from offshop.formats.kinds import PLANS
 from offshop.formats.names import job_names, machine_names, step_names
+from offshop.formats.outputs import require_output
 from offshop.formats.plan_columns import carried_columns, fact_columns
 from offshop.formats.stints import operators_cell, stint_lists
 from offshop.formats.ticks import user_moments, written_moments
@@ -27,6 +29,7 @@ def plan_rows(schedule: Schedule) -> tuple[list[str], list[tuple[Any, ...]]]:
 
 
 def write_csv(schedule: Schedule, path: PathLike) -> None:
+    require_output(path, PLANS[".csv"])
     columns = _columns(schedule, written_moments)
     for name, cells in columns.items():
         if name not in TIME_COLUMNS and isinstance(cells[0], str):
@@ -35,6 +38,7 @@ def write_csv(schedule: Schedule, path: PathLike) -> None:
 
 
 def write_json(schedule: Schedule, path: PathLike) -> None:
+    require_output(path, PLANS[".json"])
     shop, columns = schedule.shop, _columns(schedule, written_moments, as_cell=list)
     document = {
         "kind": PLAN_KIND,

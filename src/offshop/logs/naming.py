@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from offshop.formats.cells.column import NOTHING, Column, loosely
+from offshop.formats.cells.column import NOTHING, Column, garbled_name, loosely
 from offshop.formats.cells.lookalikes import refuse_lookalike_columns
 from offshop.formats.cells.table import Table, key
 from offshop.formats.text import shown
@@ -51,7 +51,9 @@ def _refuse_lookalikes(column: Column, wanted: Bools, likeness: Callable[[str], 
         name = column.text(row)
         if name.lower() in NOTHING or name in known:
             continue
-        if (other := first.setdefault(likeness(name), name)) != name:
+        if reason := garbled_name(name):
+            column.fault(row, f"{shown(name)} {reason}")
+        elif (other := first.setdefault(likeness(name), name)) != name:
             column.fault(row, f"{shown(name)} looks like {shown(other)}; spell them alike, or rename one")
 
 

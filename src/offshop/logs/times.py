@@ -1,5 +1,6 @@
 """Reads when each row of a log starts and ends."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,9 @@ from offshop.formats.cells.moments import (
     refuse_stray_numbers,
     seem_serials,
 )
-from offshop.formats.cells.numbers import BLANK, DAY, GRAINS, by_row, is_number
+from offshop.formats.cells.numbers import BLANK, DAY, GRAINS, HOUR, by_row, is_number
 from offshop.formats.cells.table import Table
-from offshop.support.arrays import Ints
+from offshop.support.arrays import Bools, Ints
 
 NEVER_CLOSED = 31 * DAY  # an end so long after the log's last start stands for none
 LONGEST_BOOKING = 366 * DAY
@@ -111,6 +112,14 @@ def _times_of_day(times: Column) -> Ints:
     return by_row(times, read, required=False)
 
 
+def _refuse_missing_pm(ends: Column, fits_afternoon: Bools) -> None:
+    """Refuses the end of `11:00` to `1:30`, unless other ends show that the clock has 24 hours."""
+    if fits_afternoon.any() and not any(re.match(r"1[3-9]:|2\d:|0\d?:", text) for text in ends.texts):
+        is_bare = np.array([bool(re.fullmatch(r"\d\d?(:\d\d){0,2}", text)) for text in ends.texts])
+        reason = "could be that afternoon or the next morning; add am or pm, or use the 24-hour clock, as in 01:30"
+        ends.refuse(fits_afternoon & is_bare[ends.codes], reason)
+
+
 def _stamps(times: Column, days: Column, order: str | None, after: Moments | None = None) -> Moments:
     """Reads one column, or a date beside a time of day. `after` is a start that shares the date."""
     if not _holds_times_of_day(times, days):
@@ -120,5 +129,7 @@ def _stamps(times: Column, days: Column, order: str | None, after: Moments | Non
     given = (day.values != BLANK) & (time != BLANK)
     values = np.where(given, day.values // DAY * DAY + time, BLANK)
     if after is not None:
-        values += DAY * (given & (values < after.values))  # a booking that crosses midnight
+        crosses_midnight = given & (values < after.values)
+        _refuse_missing_pm(times, crosses_midnight & (values + DAY // 2 > after.values) & (time >= HOUR))
+        values += DAY * crosses_midnight
     return Moments(times, values, np.where(day.dated, DATE_TIME, day.kinds))

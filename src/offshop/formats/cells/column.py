@@ -1,7 +1,8 @@
 """A table's column. Each distinct text is converted once, and each fault is reported with its row."""
 
+import re
 import unicodedata
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -16,6 +17,10 @@ from offshop.support.arrays import Bools, Ints
 
 Value = TypeVar("Value")
 NOTHING = frozenset({"", "-", "--", "\u2013", "\u2014", "na", "n/a", "nan", "nat", "null", "none", "\\n"})
+DITTO = ('"', "''", "\u3003", "\u201d", "ditto")
+NO_NAMES = (NOTHING - {"", "na", "nan", "nat"}) | {"?", "??", "???", "tbd", "tba", "unknown", "unassigned"}
+SHORTENED_NUMBER = re.compile(r"\d[.,]\d+e\+\d\d", re.IGNORECASE)
+TWICE_ENCODED = re.compile("[\xc2-\xc5][^\x00-\x7f]")  # UTF-8 that was read as Windows-1252
 
 
 class CellError(Exception):
@@ -32,7 +37,31 @@ def tidy(cell: str) -> str:
 
 def loosely(name: str) -> str:
     """Returns a name without its case, spaces and final full stop."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+    return "".join(unicodedata.normalize("NFKC", ungarbled(name)).casefold().split()).rstrip(".")
+
+
+def ungarbled(name: str) -> str:
+    """Undoes a wrong decoding, so as to compare the names of rows that were pasted from files in two encodings."""
+    if name.isascii() or not TWICE_ENCODED.search(name):
+        return name
+    from ftfy import fix_encoding
+
+    return fix_encoding(name)
+
+
+def garbled_name(text: str) -> str | None:
+    """Words the fault of a cell that has lost the name that it stood for."""
+    if text.lower() in DITTO:
+        return "repeats the cell above; write the name out"
+    if "+" in text and SHORTENED_NUMBER.fullmatch(text):
+        return "is a long number that a spreadsheet has cut short; export the column as text"
+    return None
+
+
+def non_names(names: Iterable[str], table: str) -> dict[str, str]:
+    """Words the fault of each cell that stands in place of a name, and would join rows that share nothing."""
+    missing = f"stands for no name; fill it in or, if it is one, list it in the {table} table"
+    return {name: why for name in names if (why := missing if name.lower() in NO_NAMES else garbled_name(name))}
 
 
 @dataclass(eq=False)
@@ -44,6 +73,7 @@ class Column:
     faults: Faults
     texts: list[str]  # the distinct ones
     codes: Ints  # (rows,) into texts
+    unit_above: str = ""  # a line above the header that names a unit of time, such as "All times in hours"
 
     def place(self, row: int) -> str:
         return f"{self.sheet.place}, row {self.row_numbers[row]}, column {self.header}"

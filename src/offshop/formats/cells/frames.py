@@ -10,7 +10,8 @@ import numpy as np
 from offshop.formats.cells.sheet import Sheet, cell_text
 from offshop.shop import InputError
 
-MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d[ T]00:00(:00(\.0+)?)?([-+][\d:]+)?")
+# The last moment that a database or pandas can hold means no date, and says nothing of the others.
+MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d[ T]00:00(:00(\.0+)?)?([-+][\d:]+)?|(9999-12-31|2262-04-11)[ T].*")
 NARROW_FLOATS = ("float32", "float", "float[pyarrow]")  # as NumPy, pandas, polars and Arrow name the type
 CELLS_AT_ONCE = 65_536
 
@@ -59,6 +60,8 @@ def _texts(cells: Any) -> Iterator[str]:
 def _values(cells: Any) -> Iterator[Any]:
     """Yields Python values, a slice at a time, since a long frame is far smaller than its values."""
     convert = next((name for name in ("to_pylist", "to_list") if hasattr(cells, name)), None)
+    if isinstance(cells, np.ndarray) and cells.dtype.kind == "m":
+        cells = cells.astype("m8[us]").tolist()
     if convert is None:
         yield from cells
         return

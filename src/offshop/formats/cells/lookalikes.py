@@ -6,9 +6,11 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from offshop.formats.cells.column import Column
+from offshop.formats.cells.column import NOTHING, Column
+from offshop.formats.cells.dates import day_readings, split, with_dashes
 from offshop.formats.cells.headers import Layout, key
-from offshop.formats.cells.numbers import MINUTE, UNITS, header_unit, is_number
+from offshop.formats.cells.numbers import AMOUNT, MINUTE, UNITS, header_unit, is_number
+from offshop.formats.cells.spelling import IGNORE
 from offshop.formats.cells.table import Table
 from offshop.formats.text import shown
 
@@ -25,7 +27,18 @@ PROSE = {
     "reason",
     "price",
     "cost",
+    "address",
+    "street",
+    "city",
+    "terms",
+    "surface",
 }
+# Words in the headers of dates that record something, and of numbers that may look like dates.
+PAST = {
+    "order", "ordered", "created", "creation", "entered", "entry", "updated", "modified", "changed", "last", "printed",
+    "exported", "issued", "invoice", "actual", "rev", "revision", "drawing", "lot", "batch", "no", "number", "id",
+}  # fmt: skip
+MASS = {"kg", "g", "t", "lb", "lbs", "net", "gross", "unit", "piece", "part"}  # beside the word weight
 UNITLESS = {"quantity", "part", "transfer", "capacity", "batch size"}  # so that Pcs/h is no quantity
 TYPO_LIKENESS = 0.82  # "relase" and "wieght" reach it; "customer" and "drawing" come near no name
 
@@ -77,12 +90,38 @@ def refuse_lookalike_columns(table: Table) -> None:
                 refuse_column(table, column, f"it and {shown(table[name].header)} could each be the {name} column")
         elif "duration" in layout.names and _holds_units_of_time(column):
             refuse_column(table, column, "it holds units of time; write them in the headers or beside the numbers")
-        elif PROSE & set(words(header)):
+        elif meant := _misspelt_option(table, header):
+            refuse_column(table, column, f"--column or a setting names {shown(meant)}, which is spelled otherwise")
+        elif _is_description(column):
             continue
         elif name := next((name for name in absent if resembles(header, _suggesting(layout, name))), None):
             refuse_column(table, column, f"it looks like {name}, but is not a name for it", name)
         elif resembles(header, layout.unread.split(",")) or ("per piece" in layout.names and _holds_lengths(column)):
             refuse_column(table, column, "it looks as if it should change the plan, but it is not read here")
+
+
+def refuse_other_dates(table: Table) -> None:
+    """Refuses an unused column of dates, for a plant that has no due dates: whatever its header, they may be these."""
+    for column in table.others:
+        if (PROSE | PAST) & set(words(column.header)) or resembles(column.header, _suggesting(table.layout, "due")):
+            continue  # the last is refused already
+        cells = [text for text in column.texts[:50] if text.lower() not in NOTHING]
+        if cells and all(with_dashes(text) or day_readings(split(text)[0]) for text in cells):
+            refuse_column(table, column, "it holds dates, and no column gives due dates", "due")
+
+
+def _misspelt_option(table: Table, header: str) -> str | None:
+    """Returns the header in an option that was meant for this one, and that has found no column."""
+    told = table[table.layout.names[0]].spelling.columns or {}
+    idle = {key(name): name for name in told if table.layout.told(name, told) not in (None, IGNORE, *table.present)}
+    return next((idle[near] for near in get_close_matches(key(header), idle, 1, TYPO_LIKENESS)), None)
+
+
+def _is_description(column: Column) -> bool:
+    """Recognises what only sounds like a known column: a delivery address, a net weight, an anodised finish."""
+    named = set(words(column.header))
+    is_coating = named == {"finish"} and not re.search(r"\d", "".join(column.texts))
+    return bool(PROSE & named or ("weight" in named and MASS & named) or is_coating)
 
 
 def _holds_units_of_time(column: Column) -> bool:
@@ -95,7 +134,8 @@ def _holds_lengths(column: Column) -> bool:
     is_time = header_unit(column.header)[1] not in (None, MINUTE) or {"time", "min", "mins", "minutes"} & set(
         words(column.header)[-1:]
     )
-    return bool(is_time) and any(is_number(text) and text.strip("0.,") for text in column.texts)
+    amounts = (found[1] if (found := AMOUNT.fullmatch(text)) and found[2] in UNITS else text for text in column.texts)
+    return bool(is_time) and any(is_number(text) and text.strip("0.,") for text in amounts)
 
 
 def _suggesting(layout: Layout, name: str) -> list[str]:
@@ -111,4 +151,8 @@ def adds_nothing(rival: Column, chosen: Column, name: str) -> bool:
         return True
     if name == "step":
         return not any(map(is_number, rival.texts))
+    # A name that stands on other rows belongs to a second table, set beside the first.
+    names = set(chosen.texts)
+    if any(rival.texts[theirs] in names and rival.texts[theirs] != chosen.texts[ours] for ours, theirs in pairs):
+        return False
     return name in ("job", "machine", "part", "operator") and len(pairs) == len(chosen.texts) and "" not in chosen.texts

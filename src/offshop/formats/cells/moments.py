@@ -10,6 +10,7 @@ from offshop.formats.cells.column import CellError, Column
 from offshop.formats.cells.dates import (
     NOT_A_DATE,
     ZERO_DATE,
+    as_datetime,
     day_readings,
     day_start,
     instant,
@@ -28,6 +29,7 @@ SPREADSHEET_EPOCH = instant(datetime(1899, 12, 30))
 # Planning systems write their calendar's first or last day where they mean no date.
 LONG_AGO, FAR_AHEAD = instant(datetime(1905, 1, 1)), instant(datetime(2099, 12, 31))
 UNIX_EPOCH = instant(datetime(1970, 1, 1))
+DECADE = 3653 * DAY
 
 
 class Moments(NamedTuple):
@@ -42,11 +44,18 @@ class Moments(NamedTuple):
 
     @property
     def placeholders(self) -> Bools:
-        return self.dated & ((self.values < LONG_AGO) | (self.values >= FAR_AHEAD) | (self.values == UNIX_EPOCH))
+        none = self.dated & ((self.values < LONG_AGO) | (self.values >= FAR_AHEAD) | (self.values == UNIX_EPOCH))
+        # Among later dates, so is the Unix epoch on a local clock, such as 1970-01-01 01:00.
+        has_later = (self.dated & ~none & (self.values > UNIX_EPOCH + DECADE)).any()
+        return none | (self.dated & has_later & (abs(self.values - UNIX_EPOCH) < DAY))
 
-    def without_placeholders(self) -> "Moments":
-        """Empties the cells that hold the likes of 1900-01-01 and 9999-12-31."""
+    def without_placeholders(self, start: datetime | None = None) -> "Moments":
+        """Empties the likes of 1900-01-01 and 9999-12-31, and the turn of any year a decade from the plan's start."""
         none = self.placeholders
+        if start is not None:
+            for value in np.unique(self.values[self.dated & ~none & (abs(self.values - instant(start)) > DECADE)]):
+                if as_datetime(value).strftime("%m-%d") in ("01-01", "12-31"):
+                    none |= self.values == value
         return self._replace(values=np.where(none, BLANK, self.values), kinds=np.where(none, PLAIN, self.kinds))
 
     def real(self, whole_days: bool = False) -> Ints:

@@ -35,6 +35,11 @@ UNITS = {
 HEADER_UNIT = re.compile(
     rf"(.*?)(?:^|[\s_,/(\[]+|(?-i:(?<=[a-z])(?=[A-Z])))(?:in[ _])?({'|'.join(UNITS)})\.?[)\]]?", re.IGNORECASE
 )
+UNIT_WORD = re.compile(r"(?<![^\W\d_])(hours?|hrs?|minutes|mins|mm(?=:ss)|seconds|secs?|days)(?![^\W\d_])")
+OTHER_UNIT = re.compile(
+    r"(?<![^\W\d_])(ms|millis\w*|weeks?|wks?|shifts?|stunden|std(?=\.?[)\]])|sek\w*|tagen?|heures|horas|ore|uren)"
+    r"(?![^\W\d_])|(/|per) ?10+\b"
+)
 PER_PIECE = re.compile(
     r"(?:\s*/\s*|(?:^|[\s_]+|(?<=[(\[])|(?-i:(?<=[a-z])(?=P)))per[\s_]*)(?:piece|pce|pcs?|unit|part|each|ea)(?![a-z])\.?",
     re.IGNORECASE,
@@ -58,6 +63,25 @@ def header_unit(header: str) -> tuple[str, int | None]:
     match = HEADER_UNIT.fullmatch(rest.strip())
     name, unit = (match[1], UNITS[match[2].casefold()]) if match and match[2].isascii() else (rest, None)
     return f"{name} per piece" if is_per_piece else name, unit
+
+
+def time_unit(header: str) -> int | None:
+    """Returns the unit of a column that is known to hold times, wherever its header names it: `Hours planned`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200]).casefold()
+    named = {UNITS.get(word, MINUTE) for word in UNIT_WORD.findall(spaced)}
+    return header_unit(header)[1] or (named.pop() if len(named) == 1 else None)
+
+
+def length_unit(column: Column, is_dated: bool) -> int | None:
+    """Returns the unit of a column of lengths. Where bare numbers would wrongly count as minutes, that is a fault."""
+    unit, other = time_unit(column.header), OTHER_UNIT.search(column.header[:200].casefold())
+    doubt = column.header if other and (unit is None or other[2]) else "" if unit else column.unit_above
+    if is_dated and doubt:
+        is_bare = np.array([is_number(text) and bool(text.strip("0.,")) for text in column.texts])[column.codes]
+        if is_bare.any():
+            remedy = "give the times in hours, minutes or seconds, and end the header in (h), (min) or (s)"
+            column.fault(int(is_bare.argmax()), f"{doubt!r} names a unit that is not read; {remedy}")
+    return unit
 
 
 def _readings(text: str) -> dict[str, Fraction]:
@@ -155,14 +179,14 @@ def exact_duration(text: str, mark: str | None, unit: int | None = None) -> Frac
 
 
 def durations(column: Column, required: bool = True, rounded: bool = False) -> Ints:
-    """Reads each row's duration in grains, or BLANK."""
-    mark, unit = decimal_mark(column), header_unit(column.header)[1]
+    """Returns each row's duration in grains, or BLANK. `rounded` is for a dated plant."""
+    mark, unit = decimal_mark(column), length_unit(column, is_dated=rounded)
     return by_row(column, lambda text: duration(text, mark, unit, rounded), required)
 
 
 def in_days(column: Column) -> Bools:
     """Marks the rows whose duration counts days, by its own word or by the header's."""
-    bare_days = header_unit(column.header)[1] == DAY
+    bare_days = time_unit(column.header) == DAY
     marks = [DAYS.search(text) or (bare_days and is_number(text) and re.search("[1-9]", text)) for text in column.texts]
     return np.array(list(map(bool, marks)))[column.codes]
 

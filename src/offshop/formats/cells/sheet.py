@@ -10,6 +10,7 @@ from datetime import time, timedelta
 from itertools import islice
 from typing import Any, NamedTuple
 
+from offshop.formats.text import decode
 from offshop.shop import InputError
 
 SEPARATORS = ",;\t|"
@@ -98,6 +99,11 @@ def cell_text(cell: object) -> str:
         return f"{cell.total_seconds():.6f} s" if cell.days < 0 else hours_text(cell)
     if isinstance(cell, time):
         return str(cell.replace(tzinfo=None))
+    if isinstance(cell, bytes):
+        return decode(cell, "a cell")
+    if isinstance(cell, list | tuple | set | frozenset) or getattr(cell, "ndim", 0) > 0:
+        items: Any = cell
+        return "; ".join((sorted if isinstance(cell, set | frozenset) else list)(map(cell_text, items)))
     text = str(cell)
     if text in ("nan", "NaT"):
         return ""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -18,7 +19,11 @@ from offshop.formats.text import listing, shown
 __all__ = ["Layout", "Table", "find_table", "key"]
 
 FAILED_FORMULA = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)|Err:5\d\d")
+NO_STORED_VALUE = "the formula has no stored value; open the workbook in a spreadsheet, recalculate and save it"
 TOTAL = re.compile(r"\b((sub|grand)[- ]?)?(totals?|sum|(gesamt|zwischen)?summe|gesamt|totaal|totale)\b", re.IGNORECASE)
+RULE = re.compile(r"(?=.*[-=_]{3})[-=_+: ]+")  # a line drawn under the header
+ROW_COUNT = re.compile(r"\(?\d+ (rows?|row\(s\)|records?)( affected| selected)?[.)]?", re.IGNORECASE)
+UNIT_ABOVE = re.compile(r"(^|\bin |[(\[])(hours|hrs|h|seconds|secs?|days)($|[)\].,;])", re.IGNORECASE)
 NAMING_COLUMNS = ("job", "part", "step", "machine", "day", "from", "to")  # a row of totals leaves them empty
 
 
@@ -62,13 +67,13 @@ def find_table(sheet: Sheet, layout: Layout, spelling: Spelling, faults: Faults)
         return None
     places = {name: cells[0] for name, cells in header.claims.items()}
     row_numbers, rows = _body(sheet, header, [places[name] for name in NAMING_COLUMNS if name in places], faults)
-    numbers = np.array(row_numbers, np.int64)
+    numbers, unit_above = np.array(row_numbers, np.int64), _unit_above(sheet, header)
 
     def column_at(at: int) -> Column:
         cells = [row[at] if at < len(row) else "" for row in rows]
         title = header.cells[at] if at < len(header.cells) else ""
         title = unguarded(title) if sheet.separator else title
-        return Column(sheet, title, numbers, spelling, faults, *distinct(cells, bool(sheet.separator)))
+        return Column(sheet, title, numbers, spelling, faults, *distinct(cells, bool(sheet.separator)), unit_above)
 
     def empty_column(name: str) -> Column:
         return Column(sheet, name, numbers, spelling, faults, [""], np.zeros(len(rows), np.int64))
@@ -89,16 +94,29 @@ def _header_faults(header: Header, layout: Layout) -> list[str]:
     titles = header.cells
     problems = [
         f"{' and '.join(shown(titles[at]) for at in cells)} could each be the {name} column; "
-        f'rename one, or choose with --column "{titles[cells[0]]}={name}"'
+        + (
+            "rename or delete one"
+            if len({key(titles[at]) for at in cells}) < len(cells)
+            else f'rename one, or choose with --column "{titles[cells[0]]}={name}"'
+        )
         for name, cells in header.claims.items()
         if len(cells) > 1
     ]
+    if UNCOMPUTED in titles:
+        problems.append(f"in the header, {NO_STORED_VALUE}")
     if missing := layout.missing(header.claims):
         problems.append(
             f"no column for {', '.join(missing)} among {listing([shown(cell) for cell in titles if cell])}; "
             f'say which it is with --column "YOUR HEADER={missing[0]}"'
         )
     return problems
+
+
+def _unit_above(sheet: Sheet, header: Header) -> str:
+    """Returns a title, or an upper header over several columns, that names a unit other than minutes."""
+    rows = sheet.filled_rows() if header.row_number > sheet.first_row else ()
+    above = (cell.strip() for _, row in takewhile(lambda row: row[0] < header.row_number, rows) for cell in row)
+    return next((cell for cell in above if UNIT_ABOVE.search(cell)), "")
 
 
 def _body(sheet: Sheet, header: Header, naming: list[int], faults: Faults) -> tuple[list[int], list[Sequence[str]]]:
@@ -121,9 +139,12 @@ def _body(sheet: Sheet, header: Header, naming: list[int], faults: Faults) -> tu
 
 
 def _is_aside(row: Sequence[str], header: Sequence[str]) -> bool:
-    """Recognises a comment, a code fence, or the header again at the top of a printed page."""
-    is_remark = row[0].startswith("```") or (len(header) > 1 and row[0].startswith("# "))
-    return row == header or (is_remark and not any(row[1:]))
+    """Recognises a comment, a database's rule or count of rows, and the header again on a new page or file."""
+    if len(header) > 1 and not any(row[1:]):
+        return row[0].startswith(("```", "# ")) or bool(ROW_COUNT.fullmatch(row[0].strip()) or RULE.fullmatch(row[0]))
+    if row[0].lstrip("\ufeff").strip('"') == header[0] and row[1:] == header[1:]:
+        return True
+    return row[0].startswith("```") or (row[0][:1] in "-=_+:" and bool(RULE.fullmatch("".join(row))))
 
 
 def _is_total(row: Sequence[str], naming: list[int]) -> bool:
@@ -140,6 +161,6 @@ def _refuse_failed_formulas(column: Column) -> bool:
         rows = np.flatnonzero(column.codes == code)
         fault = f"{shown(column.texts[code])} is a formula's error; mend the formula, or empty the cell"
         if column.texts[code] == UNCOMPUTED:
-            fault = "the formula has no stored value; open the workbook in a spreadsheet, recalculate and save it"
+            fault = NO_STORED_VALUE
         column.faults.add(column.place(rows[0]), fault, len(rows))
     return bool(failed)

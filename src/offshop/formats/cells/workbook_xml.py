@@ -8,15 +8,21 @@ from itertools import product
 from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
 
+import numpy as np
+
+from offshop.formats.cells.column import tidy
 from offshop.formats.cells.sheet import UNCOMPUTED, hours_text
 
 Place = tuple[int, int]  # row and column, from 0
-# The numbered formats of dates and times, from ECMA-376 part 1, 18.8.30.
+# The numbered formats of percentages, dates and times, from ECMA-376 part 1, 18.8.30.
 BUILT_IN_FORMATS = {
+    "9": "0%", "10": "0.00%",
     "14": "m/d/yy", "15": "d-mmm-yy", "16": "d-mmm", "17": "mmm-yy", "18": "h:mm am/pm", "19": "h:mm:ss am/pm",
     "20": "h:mm", "21": "h:mm:ss", "22": "m/d/yy h:mm", "45": "mm:ss", "46": "[h]:mm:ss", "47": "mmss.0",
 }  # fmt: skip
 LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general')
+# A number that is shown with its unit, as the format 0.0 "h" shows 1.5 h.
+SHOWN_UNIT = re.compile(r"[#0-9.,]+ *(%|h|hrs?|hours?|mins?|minutes?|s|secs?|seconds?|d|days?)\.?")
 LONGEST_TIME = 366  # days; a larger number in a time's format is a date-time that shows only its time
 ODS_TIME = re.compile(r"PT(\d+)H(\d+)M([\d.]+)S")
 
@@ -32,17 +38,35 @@ def xlsx_details(archive: ZipFile, name: str) -> SheetDetails:
     book = fromstring(archive.read("xl/workbook.xml"))
     # Libraries that cannot calculate store 0 or nothing for a formula, and ask the spreadsheet to do it on opening.
     uncalculated = any(calc.get("fullCalcOnLoad") in ("1", "true") for calc in book.iterfind("{*}calcPr"))
-    patterns, details = _xlsx_patterns(archive), SheetDetails()
+    formats, details = _xlsx_formats(archive), SheetDetails()
+    bare = {style: LITERALS.sub("", code) for style, code in formats.items()}
+    patterns = {style: pattern for style, pattern in bare.items() if re.search("[ydhs]", pattern)}
+    units = {style: unit for style, code in formats.items() if style not in patterns and (unit := _format_unit(code))}
     for place, cell in _xlsx_cells(archive, _xlsx_part(archive, book, name)):
-        pattern = patterns.get(cell.get("s", "0"), "")
-        if not pattern and all(child.tag[-2:] != "}f" for child in cell):
+        pattern, unit = patterns.get(style := cell.get("s", "0"), ""), units.get(style)
+        if not pattern and not unit and all(child.tag[-2:] != "}f" for child in cell):
             continue
         value, kind = cell.findtext("{*}v"), cell.get("t", "n")
         if cell.find("{*}f") is not None and ((value == "0" and uncalculated) or (not value and kind == "n")):
             details.texts[place] = UNCOMPUTED
         elif pattern and value and kind == "n":
             _note_moment(details, place, float(value), pattern)
+        elif unit and value and kind == "n":
+            details.texts[place] = _with_unit(float(value), unit)
     return details
+
+
+def _format_unit(code: str) -> str | None:
+    if re.search(r'"[^"]*%|\\%', code):  # a literal sign, which does not scale the number
+        return None
+    shown = re.sub(r'["\\]|_.|\[[^\]]*\]', "", code.partition(";")[0]).replace("general", "0")
+    return found[1] if (found := SHOWN_UNIT.fullmatch(shown.strip())) else None
+
+
+def _with_unit(value: float, unit: str) -> str:
+    """Spells a number with its unit, and never with three decimals, which could pass for thousands."""
+    number = np.format_float_positional(value * (100 if unit == "%" else 1), 15, fractional=False, trim="-")
+    return number + "0" * (number[-4:-3] == ".") + unit
 
 
 def _note_moment(details: SheetDetails, place: Place, days: float, pattern: str) -> None:
@@ -58,15 +82,14 @@ def _note_moment(details: SheetDetails, place: Place, days: float, pattern: str)
         details.texts[place] = text if "hh" in pattern or "am/pm" in pattern else text.removeprefix("0")
 
 
-def _xlsx_patterns(archive: ZipFile) -> dict[str, str]:
-    """Returns the formats of dates and times, by the number of their cell style."""
+def _xlsx_formats(archive: ZipFile) -> dict[str, str]:
+    """Returns the formats in lower case, by the number of their cell style."""
     if "xl/styles.xml" not in archive.namelist():
         return {}
     styles = fromstring(archive.read("xl/styles.xml"))
     own = {each.get("numFmtId"): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/{*}numFmt")}
     numbers = (style.get("numFmtId", "0") for style in styles.iterfind("{*}cellXfs/{*}xf"))
-    patterns = (LITERALS.sub("", own.get(number, BUILT_IN_FORMATS.get(number, "")).lower()) for number in numbers)
-    return {str(style): pattern for style, pattern in enumerate(patterns) if re.search("[ydhs]", pattern)}
+    return {str(style): own.get(key, BUILT_IN_FORMATS.get(key, "")).lower() for style, key in enumerate(numbers)}
 
 
 def _xlsx_part(archive: ZipFile, book: Element, name: str) -> str:
@@ -113,6 +136,9 @@ def ods_details(archive: ZipFile, name: str) -> SheetDetails:
                 days = (int(time[1]) * 3600 + int(time[2]) * 60 + float(time[3])) / 86_400
                 hours = "h" if re.match(r"\d:[\d:]*$", shown) else "hh"
                 _note_moment(details, place, days, f"{hours}:mm" if shown.count(":") == 1 else f"{hours}:mm:ss")
+            elif "value" in facts and (unit := SHOWN_UNIT.fullmatch(tidy(shown).lower())):
+                is_scaled = unit[1] == "%" and facts.get("value-type") != "percentage"
+                details.texts[place] = _with_unit(float(facts["value"]) / (100 if is_scaled else 1), unit[1])
             elif "date-value" in facts and ":" in shown:
                 details.date_times.append(place)
             elif facts.get("date-value", "").endswith("T00:00:00") and shown:

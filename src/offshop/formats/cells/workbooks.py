@@ -40,7 +40,9 @@ def workbook_sheets(path: Path, data: bytes) -> Sheets:
                 raise InputError(f"{place}: a sheet may have {MAX_OPERATIONS:,} rows, not {sheet.height:,}")
             if archive and (is_ods or is_xlsx):
                 details = (ods_details if is_ods else xlsx_details)(archive, name)
-        except (CalamineError, ParseError, zipfile.BadZipFile, LookupError, OverflowError) as error:
+        except InputError:
+            raise
+        except (CalamineError, ParseError, zipfile.BadZipFile, LookupError, OverflowError, ValueError) as error:
             raise InputError(f"{place}: cannot be read ({error})") from None
         rows = _rows(sheet.to_python(skip_empty_area=False, preserve_errors=True), details)
         # A cell merged down several rows speaks for each of them.

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from offshop.formats.cells.table import key
-from offshop.formats.plant.sources import KINDS, SUFFIXES, folder_files
+from offshop.formats.plant.sources import KINDS, OTHER_DATA_SUFFIXES, SUFFIXES, folder_files
 from offshop.shop import InputError
 from offshop.support.files import PathLike, real_path, replacing, replacing_together, require_writable
 
@@ -28,7 +28,8 @@ def require_no_table(target: Path, read_folders: list[Path]) -> None:
     for folder in read_folders:
         require_writable(target, _tables(folder))  # a table may be a link to a file elsewhere
     for file in (target, real_path(target)):
-        if file.suffix.lower() not in SUFFIXES or not file.parent.is_dir():
+        is_table = file.suffix.lower() in SUFFIXES
+        if not (is_table or file.suffix.lower() in OTHER_DATA_SUFFIXES) or not file.parent.is_dir():
             continue
         is_read = any(map(file.parent.samefile, read_folders))
         if not (kind := table_kind(file.stem)) and not is_read:
@@ -40,7 +41,7 @@ def require_no_table(target: Path, read_folders: list[Path]) -> None:
                 f"cannot write {target}: it would be read as the {kind} table of the plant in {file.parent}; "
                 "choose another name"
             )
-        if is_read and len(others) == 1 and not has_operations:
+        if is_table and is_read and len(others) == 1 and not has_operations:
             raise InputError(
                 f"cannot write {target}: {others[0]} is read only as the one table in {file.parent}; "
                 f"choose another folder, or rename it to operations{Path(others[0]).suffix}"

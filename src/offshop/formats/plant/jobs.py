@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from offshop.formats.cells.column import loosely, two_spellings
+from offshop.formats.cells.column import loosely, non_names, two_spellings
 from offshop.formats.cells.faults import warn
 from offshop.formats.cells.headers import key
 from offshop.formats.cells.numbers import BLANK, numbers
@@ -36,7 +36,9 @@ def read_orders(jobs: Table | None, routes: Routes | None, timekeeper: Timekeepe
         return Orders({}, facts)
     operations = routes.table
     _gather(operations, operations["job"].names(required=False), _dues(operations, timekeeper), facts)
-    operations["job"].refuse_lookalikes(set(jobs["job"].texts if jobs else ()), "jobs", "jobs")
+    named = set(jobs["job"].texts if jobs else ())
+    operations["job"].refuse_lookalikes(named, "jobs", "jobs")
+    operations["job"].refuse_texts(non_names((job for job in operations["job"].texts if job not in named), "jobs"))
     if not jobs:
         if routes.of_part and not operations["part"].faults.count:  # a jobs table with a fault is missing too
             remedy = f'add a jobs table with job, part and quantity, or pass --column "{operations["part"].header}=job"'

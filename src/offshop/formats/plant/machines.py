@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from offshop.formats.cells.column import Column, two_spellings
+from offshop.formats.cells.column import Column, non_names, two_spellings, ungarbled
 from offshop.formats.cells.faults import warn
 from offshop.formats.cells.headers import key
 from offshop.formats.cells.lookalikes import refuse_column
@@ -75,6 +75,7 @@ def read_machines(table: Table | None, operations: Table | None) -> Machines:
         names = dict.fromkeys(name for text in column.texts for name in machines.lists.get(text, [text]))
         unlisted = [name for name in names if name and not machines.members(name)]
         _refuse_two_spellings(column, machines, unlisted)
+        column.refuse_texts(non_names(unlisted, "machines"))
         for other in table.others if table else ():
             if table and set(other.texts) & set(unlisted):
                 refuse_column(table, other, "the operations name its cells as machines", "group")
@@ -124,7 +125,7 @@ def _lists(column: Column, listed: Machines) -> dict[str, list[str]]:
 
 def _refuse_two_spellings(column: Column, machines: Machines, unlisted: list[str]) -> None:
     def plain(name: str) -> str:
-        return re.sub(r"(?<!\d)0+(?=\d)", "", key(name))
+        return re.sub(r"(?<!\d)0+(?=\d)", "", key(ungarbled(name)))
 
     first = {plain(name): name for name in (*machines.groups, *machines.capacity)}
     others = {name: other for name in unlisted if (other := first.setdefault(plain(name), name)) != name}

@@ -18,7 +18,8 @@ from offshop.formats.cells.numbers import (
     decimal_mark,
     exact_duration,
     grains,
-    header_unit,
+    length_unit,
+    time_unit,
 )
 from offshop.formats.cells.table import Table
 from offshop.formats.layouts import ANY_TIME, RUN_TIME
@@ -100,7 +101,7 @@ def read_run_times(
     """Reads the times, which only the rows that are open need."""
     _settle_run_time(table, by_part, has_quantities)
     column = table["per piece"]
-    mark, unit = decimal_mark(column), header_unit(column.header)[1]
+    mark, unit = decimal_mark(column), length_unit(column, is_dated=timekeeper.origin is not None)
     distinct: dict[Fraction | int, int] = {}
     codes = column.convert(
         lambda text: distinct.setdefault(exact_duration(text, mark, unit), len(distinct)), NO_PIECE_TIME, False
@@ -148,9 +149,9 @@ def _settle_run_time(table: Table, by_part: bool, has_quantities: bool) -> None:
 def _refuse_mixed_units(table: Table) -> None:
     """Refuses bare numbers beside a column in hours or seconds, in a plant whose times have no unit of their own."""
     columns = [table[name] for name in ("duration", "per piece", "setup", "wait", "move") if any(table[name].texts)]
-    if named := [column for column in columns if header_unit(column.header)[1] not in (None, GRAINS)]:
+    if named := [column for column in columns if time_unit(column.header) not in (None, GRAINS)]:
         for column in columns:
             is_bare = np.array([text.replace(",", "").replace(".", "").strip("0").isdecimal() for text in column.texts])
-            if header_unit(column.header)[1] is None and is_bare.any():
+            if time_unit(column.header) is None and is_bare.any():
                 fault = f"{named[0].header} names a unit, so this header must too, as in '{column.header} (min)'"
                 column.fault(int(is_bare[column.codes].argmax()), fault)

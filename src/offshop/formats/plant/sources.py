@@ -11,7 +11,7 @@ import numpy as np
 from offshop.formats.cells.faults import Faults, warn
 from offshop.formats.cells.frames import frame_sheet
 from offshop.formats.cells.headers import Layout, find_header, key
-from offshop.formats.cells.lookalikes import refuse_lookalike_columns, resembles, words
+from offshop.formats.cells.lookalikes import refuse_lookalike_columns, refuse_other_dates, resembles, words
 from offshop.formats.cells.sheet import Sheet, Sheets, csv_sheet
 from offshop.formats.cells.spelling import Spelling
 from offshop.formats.cells.table import Table, find_table
@@ -23,7 +23,10 @@ from offshop.support.limits import MAX_OPERATIONS
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOK_SUFFIXES)
-OTHER_DATA_SUFFIXES = (".json", ".parquet", ".feather", ".xml", ".numbers", ".fods", ".gz", ".zip", ".dat", "")
+OTHER_DATA_SUFFIXES = (
+    ".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".toml", ".xml", ".parquet", ".feather", ".arrow", ".pkl", ".dbf",
+    ".prn", ".psv", ".dat", ".numbers", ".fods", ".ots", ".xlt", ".xltx", ".xltm", ".gz", ".zip", "",
+)  # fmt: skip
 SET_ASIDE = (".", "~", "_")  # at the start of a name
 KINDS = {name: kind for kind, others in TABLE_NAMES.items() for name in (kind, *others)}
 RECORDS = {"plan", "progress", "dispatch", "late", "warnings"}  # words in the names of what lies beside a plant
@@ -118,6 +121,10 @@ def plant_tables(place: str, sheets: Sheets, spelling: Spelling, faults: Faults)
             continue
         if table is not None:
             tables[kind] = table
+    of_orders = [tables[kind] for kind in ("operations", "jobs") if kind in tables]
+    if not any("due" in table.present for table in of_orders):
+        for table in of_orders:
+            refuse_other_dates(table)
     return tables
 
 
@@ -176,7 +183,7 @@ def _account_for_others(place: str, sheets: Sheets, found: dict[str, str], spell
         if content == "empty" or name == found["operations"]:
             continue
         aside = "if the plan holds without it, move it away or begin its name with _"
-        if resembles(_stem(name), UNREAD_TABLES):
+        if content != "record" and resembles(_stem(name), UNREAD_TABLES):
             faults.add(f"{place}, {name}", f"it looks as if it should change the plan, but is not read; {aside}")
         elif content != "record" and (kind := content or _kind_resembled(name)):
             use = f"add its rows to {found[kind]}" if kind in found else f"name it {kind}"

@@ -17,7 +17,7 @@ from offshop.formats.cells.moments import (
     seem_serials,
     settled_order,
 )
-from offshop.formats.cells.numbers import BLANK, GRAINS, durations, header_unit, to_the_second
+from offshop.formats.cells.numbers import BLANK, GRAINS, durations, header_unit, time_unit, to_the_second
 from offshop.formats.cells.sheet import DayOrMidnight
 from offshop.formats.cells.table import Table
 from offshop.formats.plant.settings import Settings
@@ -101,7 +101,7 @@ def read_timekeeper(place: str, tables: dict[str, Table], settings: Settings, fa
     for column, (kind, name) in columns.items():
         is_downtime = kind == "downtime"  # where placeholders mean "since ever" and "for ever"
         times = moments_in_order(dated[column], is_downtime and name in tables[kind].present, order)
-        found[column] = times if is_downtime else times.without_placeholders()
+        found[column] = times if is_downtime else times.without_placeholders(start.moment)
     # Plans are written without an offset, so theirs says nothing unless there is one.
     offset = refuse_mixed_offsets(found.values(), None if planned and start.offset == BLANK else start.offset)
     refuse_stray_numbers(found.values(), start.moment)
@@ -124,7 +124,7 @@ def _refuse_unclear_numbers(operations: Table, columns: list[Moments]) -> None:
         column, given = times.column, times.values != BLANK
         if header_unit(column.header)[1] is not None or not given.any():
             continue
-        if header_unit(duration.header)[1] not in (None, GRAINS):
+        if time_unit(duration.header) not in (None, GRAINS):
             fault = f"{duration.header} names a unit, so this header must too, as in '{column.header} (h)'"
             column.fault(int(given.argmax()), fault)
         elif seem_serials(times):
