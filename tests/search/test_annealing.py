@@ -64,7 +64,7 @@ def test_the_best_plan_of_a_tiny_plant_is_found_from_the_worst_with_its_ties_bro
 
 
 def test_rolling_windows_place_every_operation_of_any_works(monkeypatch):
-    monkeypatch.setattr(rolling, "window_width", lambda shop: 8)
+    monkeypatch.setattr(rolling, "window_width", lambda *_: 8)
     gains = 0
     for seed in range(30):
         start, objective = random_start(random_works(seed, some_traits(seed), jobs=14)), Objective(tardiness=1)

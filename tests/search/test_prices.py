@@ -84,7 +84,7 @@ def test_no_plan_of_a_tiny_works_beats_the_bound():
         if (spread := shop.unpooled()).options > shop.options + 2:
             continue
         start = offshop.solve(shop, rule="edd").schedule
-        for asked, seconds in zip(BOUNDED, np.roll([0.02, 0.02, 0.01, 0.005], seed), strict=True):
+        for asked, seconds in zip(BOUNDED, np.roll([0.02, 0.02, 0.015, 0.012], seed), strict=True):
             objective = Objective.of(shop, asked)
             bound = price_bound(start, objective, seconds, lambda: False)
             assert bound <= min(map(objective.value, every_plan(spread))) * (1 + 1e-12)
@@ -113,6 +113,6 @@ def test_the_bound_comes_close_to_the_optimum_of_one_busy_machine():
 
 def test_solve_reports_a_bound_near_its_plan_on_a_generated_plant():
     result = offshop.solve(
-        plant(np.random.default_rng([13, 2000]), 333, 17, "plant", detailed=False), iterations=1_200_000
+        plant(np.random.default_rng([13, 2000]), 333, 17, "plant", detailed=False), iterations=2_400_000
     )
     assert 0.5 < result.lower_bound / result.tardiness < 1

@@ -10,7 +10,6 @@ import numpy as np
 
 from offshop.dispatch.timing import decisions_in_time_order, timed
 from offshop.search.annealing import annealer
-from offshop.search.annealing.rolling import window_width
 from offshop.search.loosening import LOOSENED, loosened
 from offshop.search.priorities.pins import keeping_pins
 from offshop.search.priorities.search import improve_lists, lists_a_second
@@ -86,11 +85,11 @@ def _is_tardiness(objective: Objective) -> bool:
 
 
 def _is_long(shop: Shop) -> bool:
-    return annealer.suits(shop) and shop.operations >= max(2 * window_width(shop), 600)
+    return annealer.suits(shop) and shop.operations >= max(20 * shop.machines, 150)
 
 
 def _is_long_and_flexible(shop: Shop) -> bool:
-    return _is_long(shop) and shop.options > shop.operations
+    return _is_long(shop) and shop.options > shop.operations >= 400
 
 
 def _is_large(shop: Shop) -> bool:

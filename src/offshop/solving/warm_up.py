@@ -39,6 +39,6 @@ def _run_on(tiny: Shop, objective: Objective, method: str, search: Search | None
             methods.ga(request, budget)
         if search:
             search.improve([start], objective, 0, budget, 0)
-            price_bound(start, objective, 0.005, budget.out_of_time)
+            price_bound(start, objective, 0.01, budget.out_of_time)
     if just_in_time:
         held_back(start, objective)

@@ -25,12 +25,17 @@ from offshop.support.budget import Budget
 
 TRAITS = frozenset(Trait) - {Trait.TRANSFERS, Trait.OVENS, Trait.OPERATORS, Trait.PINS}
 MOST_SPREAD_OPTIONS = 1_000_000
-ROLLING_SHARE, TIE_SHARE = 0.8, 0.03  # of the budget
+SECONDS_TO_ROLL, SECONDS_TO_COOL = 8e-6, 1.5e-6  # for each operation, to set out and to hand back a plan
+TIE_SHARE = 0.03  # of the budget
 MOST_ROUNDS = 60  # after each, all chains go on from the best of them
+# Annealing a whole schedule settles within so many moves for each pair of operations. With more to spend, it starts
+# over and over. With far fewer, it gains little, and most of the budget goes to rolling windows.
+SETTLING = 3
+MOST_ROLLING, LEAST_ROLLING = 0.85, 0.3  # shares of the budget
 # Temperatures, in typical changes of cost. A schedule that is good already is only warmed.
-HOT, WARM, COLD = 2.0, 0.4, 0.06
-MAKESPAN_HEAT, SETUP_HEAT = 0.15, 0.2  # such a change, in mean operations and in mean setups
-DEADLINE = 1.0  # mean operations before the best makespan, from which on the end of an order is charged
+HOT, WARM, COLD = 3.0, 0.4, 0.08
+MAKESPAN_HEAT, SETUP_HEAT = 0.25, 0.2  # such a change, in mean operations and in mean setups
+DEADLINE = 0.5  # mean operations before the best makespan, from which on the end of an order is charged
 STRETCHES, CHANGEOVERS = (1.03, 1.05), (0.45, 0.55)  # the lanes' assumptions for prices range over these
 
 
@@ -70,6 +75,7 @@ class Annealer:
         self._parts = list(self._parts_of_key(bound))
         self._net, self._numbers = new_network(self._shop), count()
         self._unit = floor_of(self._shop).unit * floor_of(self._shop).stretch
+        self._settling = max(SETTLING * self._shop.operations**2 / MOVES_PER_SECOND, 0.002)  # in seconds
 
     def run(self, rolls: bool) -> Schedule:
         """With `rolls`, the first part that can gain begins with a new schedule from rolling windows."""
@@ -79,9 +85,9 @@ class Annealer:
                 earlier, hot = [one.costs for one in self._parts[:index]], HOT if is_first else WARM
                 for_later = 0 if part is self._parts[-1] else TIE_SHARE if is_first else 0.5
                 with budget.keeping(for_later * budget.left()):
-                    if rolls and is_first and slope_of(part.costs, self._shop):
+                    if rolls and is_first and slope_of(part.costs, self._shop) and self._has(SECONDS_TO_ROLL):
                         self._roll(_on_top(part.costs, earlier, 10))
-                        hot = WARM
+                        hot = min(WARM * (1 + 2 * Effort.seconds_in(budget) / self._settling), HOT)
                     self._cool(part, earlier, hot)
                 is_first = False
         return self.best
@@ -101,7 +107,10 @@ class Annealer:
             yield Part(4, only(makespan=1), lower_bound(shop))
 
     def _can_gain(self, part: Part) -> bool:
-        return self._key[part.place] > part.bound and not self.budget.over()
+        return self._key[part.place] > part.bound and not self.budget.over() and self._has(SECONDS_TO_COOL)
+
+    def _has(self, seconds_for_each_operation: float) -> bool:
+        return self.budget.seconds_left() > seconds_for_each_operation * self._shop.operations
 
     def _new_chains(self) -> list[Chain]:
         streams = [stream(self.seed, next(self._numbers)) for _ in range(self.budget.lanes)]
@@ -110,7 +119,9 @@ class Annealer:
     def _roll(self, costs: Records) -> None:
         """Each lane builds a schedule of its own, since their luck differs by more than twice the effort would gain."""
         budget, plan, chains = self.budget, replace(self.best, shop=self._shop), self._new_chains()
-        efforts = [Effort(budget, ROLLING_SHARE * Effort.seconds_in(budget)) for _ in chains]
+        seconds = Effort.seconds_in(budget)
+        seconds *= max(MOST_ROLLING / (1 + 0.4 * seconds / self._settling), LEAST_ROLLING)
+        efforts = [Effort(budget, seconds) for _ in chains]
 
         def roll(lane: int) -> Ints:
             share = (lane + 0.5) / len(chains)
@@ -134,8 +145,11 @@ class Annealer:
         decisions = np.append(decisions_in_time_order(replace(self.best, shop=shop)), order_ends)
         while self._can_gain(part):
             left = max(Effort.seconds_in(budget), 1e-9)
-            seconds = left if left < 1.5 * length else length
-            temperatures = [heat * COLD * (hot / COLD) ** (rest / total) for rest in (left, left - seconds)]
+            if total > 2 * self._settling:
+                seconds, temperatures = left / max(left // self._settling, 1), [heat * HOT, heat * COLD]
+            else:
+                seconds = left if left < 1.5 * length else length
+                temperatures = [heat * COLD * (hot / COLD) ** (rest / total) for rest in (left, left - seconds)]
             # A small shop finds its way back after giving up an earlier part, and may have to on the way to a gain.
             costs = _on_top(part.costs, earlier, 1e3 ** max(min(shop.operations / 30, 1), 1 - left / total))
             sooner = math.ceil(DEADLINE * self._unit) if part.costs["makespan"] else 0

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offshop.dispatch.compiling import Records, inlined, kernel, layout, records, signed, unsigned
+from offshop.dispatch.compiling import Record, Records, inlined, kernel, layout, records, signed, unsigned
 from offshop.dispatch.costs import COSTS, costs_of, job_cost
-from offshop.dispatch.random import Stream, below, uniform
+from offshop.dispatch.random import Stream, uniform
 from offshop.dispatch.shop_arrays import floor_of
 from offshop.search.annealing.effort import Effort
 from offshop.search.annealing.moves import propose
@@ -18,9 +18,10 @@ from offshop.support.arrays import Floats, Ints
 
 REPRICE_AFTER = 8  # retimings for each member
 URGENT_SHARE = 0.7  # of the moves, which start from a member whose wait for its machine costs something
-WORK_PER_CALL = 20_000  # retimings, about half a millisecond
+WORK_PER_MOVE, WORK_PER_CALL = 16, 20_000  # retimings. A call takes about a millisecond
 PATIENCE = 40  # retimings, after which a trial on a large network goes on only while it looks like a gain
 SMALL = 200  # members
+FOCUS_WIDTH, MOVES_A_VISIT = 2000, 4  # in members; and for each, while the focus passes it
 KEY_LENGTH = 5
 COURSE = layout(
     members=int,
@@ -30,6 +31,7 @@ COURSE = layout(
     priced_at=int,  # in retimings, like the next two
     ranked_at=int,
     rank_after=int,
+    focus=float,  # a share of the members, from the last one
     stretch=float,
     value=COSTS,  # of the objective itself
     margin=int,
@@ -112,19 +114,19 @@ def _load(net: Network, walk: Walk, decisions: Ints) -> None:
 
 @kernel
 def _try_moves(net: Network, trial: Trial, walk: Walk, temperature: float, most: int) -> int:
-    """Returns the number of moves tried, which is fewer where they are dear."""
+    """Tries moves, fewer where they are dear. Returns the work, in moves of the usual cost."""
     course, tally, stream = walk.course[0], trial.tally[0], walk.stream
-    moves, last_work = 0, tally.work + WORK_PER_CALL
-    while moves < most and tally.work < last_work:
+    moves, first_work = 0, tally.work
+    while moves < most and tally.work - first_work < min(WORK_PER_CALL, most * WORK_PER_MOVE):
         moves += 1
         if tally.work - course.priced_at > REPRICE_AFTER * course.members:
             course.priced_at = tally.work
             _sort_members(net, walk)
             _reprice(net, walk)
         if course.urgent and uniform(stream) < URGENT_SHARE:
-            number = walk.urgent[unsigned(below(stream, course.urgent))]
+            number = _pick(walk.urgent[: course.urgent], course, stream)
         else:
-            number = walk.members[unsigned(below(stream, course.members))]
+            number = _pick(walk.members[: course.members][::-1], course, stream)
         limit = -temperature * math.log(uniform(stream) + 1e-300)
         change = evaluate(net, trial, limit) if propose(net, trial, stream, number) else np.inf
         if change <= limit:
@@ -134,7 +136,16 @@ def _try_moves(net: Network, trial: Trial, walk: Walk, temperature: float, most:
                 course.ranked_at = tally.work
                 _keep_if_best(net, walk)
         settle(net, trial, change <= limit)
-    return moves
+    return max(moves, (tally.work - first_work) // WORK_PER_MOVE)
+
+
+@inlined
+def _pick(nodes: np.ndarray, course: Record, stream: Stream) -> int:
+    """Picks a node near a focus that wanders through the schedule, so that a large one is read from the cache."""
+    course.focus += 1 / (MOVES_A_VISIT * course.members)
+    course.focus -= course.focus >= 1
+    index = int((course.focus + uniform(stream) * min(FOCUS_WIDTH / course.members, 1.0)) * len(nodes))
+    return nodes[unsigned(index % len(nodes))]
 
 
 @inlined

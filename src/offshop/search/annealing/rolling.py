@@ -16,19 +16,21 @@ from offshop.search.prices.pricing import STEPS_PER_SECOND, Pricer, sweep_size
 from offshop.shop import Shop
 from offshop.support.arrays import Floats, Ints
 
-DEPTH = 20  # operations for each machine in a window
-KEPT = 0.35  # the share of a window
-RENT_FROM = 0.7  # likewise
-LEAST_RENT = 1.0  # in typical weights. Prices see no queues, and so take time on most machines to be free
-PRICING, REPRICING = 0.12, 0.12  # shares of the effort
-MOST_SWEEPS, MOST_SWEEPS_A_WINDOW = 150, 4
-NEW_SWEEP = 0.2  # its share in the means
+DEPTH = 16  # operations for each machine in a window, at 1,000 moves for each. It grows slowly with the effort
+KEPT = 0.28  # the share of a window
+RENT_FROM = 0.65  # likewise
+LEAST_RENT = 1.5  # in typical weights. Prices see no queues, and so take time on most machines to be free
+PRICING, REPRICING = 0.18, 0.18  # shares of the effort
+MOST_SWEEPS, MOST_SWEEPS_A_WINDOW = 200, 4
+NEW_SWEEP = 0.15  # its share in the means
 # Temperatures, in what a mean operation's delay costs a typical order. Runs of one family need more to melt.
-HOT, HOT_WITH_CHANGEOVERS, COLD = 0.6, 1.5, 0.06
+HOT, HOT_WITH_CHANGEOVERS, COLD = 0.8, 1.3, 0.09
 
 
-def window_width(shop: Shop) -> int:
-    return max(int(DEPTH * shop.machines), 100)
+def window_width(shop: Shop, seconds: float) -> int:
+    """Counts the operations in a window."""
+    depth = DEPTH * (max(seconds, 0) * MOVES_PER_SECOND / shop.operations / 1000) ** 0.2
+    return max(int(max(depth, DEPTH / 2) * shop.machines), 60)
 
 
 class Roller:
@@ -38,7 +40,7 @@ class Roller:
         """The chain must have its goal, and no members yet."""
         self._chain, self._pricer, self._effort, self._shop = chain, pricer, effort, pricer.shop
         shop, floor, net = pricer.shop, floor_of(pricer.shop), chain.net
-        self._width, self._unit = window_width(shop), floor.unit * floor.stretch
+        self._width, self._unit = window_width(shop, effort.left()), floor.unit * floor.stretch
         self._waiting = np.append(shop.precedence.order, np.arange(shop.operations, net.first_ring))
         self._on_repricing = 0.0  # of the effort
         chain.net = net._replace(outlooks=np.zeros((self._width, OUTLOOK_POINTS)))
@@ -49,14 +51,15 @@ class Roller:
         sweeps = int(np.clip(PRICING * effort.left() * STEPS_PER_SECOND / sweep_size(shop), 1, MOST_SWEEPS))
         self._pricer.settle(sweeps, effort.over)
         effort.spend(sweeps * sweep_size(shop) * MOVES_PER_SECOND // STEPS_PER_SECOND)
+        self._sort_waiting()
         heat, hot = self._unit * self._pricer.scale, HOT_WITH_CHANGEOVERS if shop.has_setups else HOT
         window, kept = np.zeros(0, np.int64), []
         while len(self._waiting):
-            queue, targets = self._queue()
+            queue = self._waiting
             width = len(queue) if effort.over() else min(self._width, len(queue))
             window = self._refilled(window, queue[:width])
             chain.load(window)
-            self._set_boundary(queue[:width], targets)
+            self._set_boundary(queue[:width])
             chain.load(window)
             count = int(KEPT * width) if width < len(queue) else width
             windows_left = 1.2 + (len(queue) - width) / count  # and a little to spare
@@ -67,14 +70,13 @@ class Roller:
             window = window[count:]
         return np.concatenate(kept)
 
-    def _queue(self) -> tuple[Ints, Floats]:
+    def _sort_waiting(self) -> None:
         """Sorts the waiting nodes by their targets, and each after those that it follows."""
-        pricer, targets = self._pricer, np.zeros(len(self._chain.net.nodes))
-        operations = self._waiting[self._waiting < self._shop.operations]
-        targets[operations] = (pricer.start[operations] + pricer.end[operations]) / 2
+        targets = self._targets = np.zeros(len(self._chain.net.nodes))
+        targets[: self._shop.operations] = (self._pricer.start + self._pricer.end) / 2
+        targets *= np.bincount(self._waiting, minlength=len(targets))
         _put_off(self._chain.net, self._waiting, targets)
-        queue = self._waiting[np.argsort(targets[self._waiting], kind="stable")]
-        return queue, targets[queue]
+        self._waiting = self._waiting[np.argsort(targets[self._waiting], kind="stable")]
 
     def _refilled(self, window: Ints, members: Ints) -> Ints:
         """Keeps the decisions on those nodes that stay members, and adds the others at the end."""
@@ -85,12 +87,12 @@ class Roller:
         options[new < shop.operations] = self._pricer.option[new[new < shop.operations]]
         return np.append(window[np.isin(nodes, members)], options)
 
-    def _set_boundary(self, members: Ints, targets: Floats) -> None:
-        """Prices what lies beyond the members. `targets` are those of the queue, which begins with them."""
+    def _set_boundary(self, members: Ints) -> None:
+        """Prices what lies beyond the members."""
         shop, pricer, net = self._shop, self._pricer, self._chain.net
-        net.nodes["outlook"][members], is_last = NONE, len(members) == len(targets)
+        net.nodes["outlook"][members], is_last = NONE, len(members) == len(self._waiting)
         first = int(net.nodes["times"]["key"][members].min())
-        middle, last = targets[int(RENT_FROM * len(members))], targets[len(members) - is_last]
+        middle, last = self._targets[self._waiting[[int(RENT_FROM * len(members)), len(members) - is_last]]]
         operations = members[members < shop.operations]
         following = pricer.forest.following[operations]
         open_ended = operations[(following != NONE) & ~net.nodes["is_member"][following]]
@@ -107,13 +109,15 @@ class Roller:
         shop, chain, pricer, effort = self._shop, self._chain, self._pricer, self._effort
         chain.load(decisions)
         chain.freeze()
-        self._waiting = self._waiting[~chain.net.nodes["is_member"][self._waiting]]
+        front = self._waiting[: max(self._width, len(decisions))]
+        self._waiting = np.append(front[~chain.net.nodes["is_member"][front]], self._waiting[len(front) :])
         operations, ends = shop.option_operation[decisions[decisions < shop.options]], chain.net.nodes["times"]["end"]
         pricer.place(operations, ends[operations], ends[chain.net.first_ring :][: shop.machines])
         for _ in range(MOST_SWEEPS_A_WINDOW):
             if len(self._waiting) and self._on_repricing < REPRICING * effort.spent():
                 self._on_repricing -= effort.spent()
                 pricer.sweep(pricer.market.response.last_stiffness, NEW_SWEEP, effort.over)
+                self._sort_waiting()
                 effort.spend(len(self._waiting) * MOVES_PER_SECOND // STEPS_PER_SECOND)
                 self._on_repricing += effort.spent()
 

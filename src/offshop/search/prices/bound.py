@@ -27,7 +27,7 @@ NO_QUEUES = Assumptions(1.0, changeovers=0.0, oven_fill=1.0, with_operators=Fals
 CELLS_PER_SECOND = 60_000_000  # nominal: options times cells
 PRICING_SHARE = 0.6  # of the time
 MOST_SWEEPS, FINEST = 400, 4096  # and cells for one tree
-FEWEST_SWEEPS = 12  # that give a bound worth the time
+FEWEST_SWEEPS = 20  # that give a bound worth the time
 OPTION = layout(machine=int, calendar=int, run=int, setup=int, first_work=int)  # the last: before it, none is free
 
 

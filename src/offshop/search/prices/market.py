@@ -55,8 +55,8 @@ def new_market(shop: Relaxation, resources: Resources, response: Response, strea
 
 
 @kernel
-def take_turns(shop: Relaxation, ways: Ways, market: Market, stiffness: float, first: int, stop: int) -> None:
-    """Runs turns first..stop-1 of a sweep, in which each tree has one."""
+def take_turns(shop: Relaxation, ways: Ways, market: Market, stiffness: Floats, first: int, stop: int) -> None:
+    """Runs turns first..stop-1 of a sweep, in which each tree has one. `stiffness` is by resource."""
     trees = len(market.turns)
     between_updates = max(trees // UPDATES, 1)
     for turn in range(first, stop):
@@ -67,7 +67,7 @@ def take_turns(shop: Relaxation, ways: Ways, market: Market, stiffness: float, f
         looks_far = ways.steps[steps[1] - 1].option == NONE or uniform(market.stream) < FAR_SHARE
         _book(shop, ways.steps[steps[0] : steps[1]], market.load, -1.0)
         if turn % between_updates == 0:
-            _update_prices(market, stiffness / shop.unit, min(LEARNING * between_updates / trees, 0.5))
+            _update_prices(market, stiffness, min(LEARNING * between_updates / trees, 0.5))
             add_up_prices(shop.worked, market.uses, market.price, ways.paid)
         find_way(shop, ways, steps[0], steps[1], len(shop.edges) if looks_far else REACH)
         _book(shop, ways.steps[steps[0] : steps[1]], market.load, 1.0)
@@ -94,11 +94,11 @@ def _book(shop: Relaxation, ways: Records, load: Floats, sign: float) -> None:
 
 
 @inlined
-def _update_prices(market: Market, stiffness: float, learning: float) -> None:
+def _update_prices(market: Market, stiffness: Floats, learning: float) -> None:
     overload, uses, index = market.overload, market.uses, 0
     while index < len(uses):
         resource = uses[index].resource
-        base, price = market.base[resource], market.price[resource]
+        base, price, factor = market.base[resource], market.price[resource], stiffness[resource]
         for bucket in range(len(overload)):
             overload[bucket], price[bucket] = -market.capacity[resource, bucket], base[bucket]
         while index < len(uses) and uses[index].resource == resource:
@@ -107,7 +107,7 @@ def _update_prices(market: Market, stiffness: float, learning: float) -> None:
                 overload[bucket] += share * load[bucket]
             index += 1
         for bucket in range(len(overload)):
-            overload[bucket] = max(stiffness * overload[bucket], -base[bucket] * market.response.most_underload)
+            overload[bucket] = max(factor * overload[bucket], -base[bucket] * market.response.most_underload)
         _add_smoothed(overload, price, market.response.weights, 1)
         _add_smoothed(overload, price, market.response.weights, -1)
         for bucket in range(len(overload)):

@@ -24,6 +24,8 @@ from offshop.support.arrays import Floats, Ints
 from offshop.support.pacer import Pacer
 
 STEPS_PER_SECOND = 1_200_000  # nominal: operations times sweeps
+# A price's step is scaled by the least plus its level over the usual: its mean over the operations in a bucket.
+LEAST_STEP, USUAL_LEVEL, MOST_STEP = 0.4, 30.0, 5.0
 AVERAGED_SHARE = 0.15  # of the sweeps, over which targets and prices are averaged
 
 
@@ -69,6 +71,7 @@ class Pricer:
         duration = work * np.where(shop.unlimited, 1, assumed.stretch)[shop.option_machine]
         self.scale = slope_of(costs, shop) or 1.0  # prices are counted in this
         self.relaxation = relax(shop, self.forest, edges, duration, worked, weighed_sum([(1 / self.scale, costs)]))
+        self._bucket_work = max(shop.operations / shop.machines / len(edges), 0.25)  # in operations
         self.ways, self._pacer = new_ways(self.relaxation), Pacer(16)
         self.market = new_market(self.relaxation, resources, assumed.response, stream(seed))
         self.start, self.end, self.option = plan.start.astype(float), plan.end.astype(float), plan.options()
@@ -84,10 +87,13 @@ class Pricer:
     def sweep(self, stiffness: float, share: float, give_up: Callable[[], bool]) -> bool:
         """Gives every tree a turn, and the result that share in the means. Returns False if it gave up."""
         taken, trees = 0, len(self.market.turns)
+        # High prices move in large steps, so that they get there in time, and low ones in small steps.
+        level = self.market.base.mean(axis=1) / self._bucket_work
+        by_resource = stiffness * np.minimum(LEAST_STEP + level / USUAL_LEVEL, MOST_STEP) / self.relaxation.unit
 
         def take(turns: int) -> int:
             nonlocal taken
-            take_turns(self.relaxation, self.ways, self.market, stiffness, taken, taken + turns)
+            take_turns(self.relaxation, self.ways, self.market, by_resource, taken, taken + turns)
             taken += turns
             return turns
 
