@@ -105,7 +105,7 @@ def _read(source: Any, format: str | None, instance: str | int | None, settings:
 
 def _plant(path: Path | None, sheets: Sheets, settings: Settings) -> tuple[Shop, Settings]:
     place = str(path or "the tables")
-    if title := named_sheets(place, sheets).get("settings"):
+    for title in named_sheets(place, sheets).get("settings", ()):
         settings = with_table(settings, sheets[title]())
     name = "" if path is None else path.resolve().name if path.is_dir() else path.stem
     return read_plant(name, place, sheets, settings.with_plan_zone()), settings

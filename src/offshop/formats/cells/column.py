@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from offshop.formats.text import listing, shown
 from offshop.support.arrays import Bools, Ints
 
 Value = TypeVar("Value")
+Options = ParamSpec("Options")
 NOTHING = frozenset({"", "-", "--", "\u2013", "\u2014", "na", "n/a", "nan", "nat", "null", "none", "\\n"})
 DITTO = ('"', "''", "\u3003", "\u201d", "ditto")
 NO_NAMES = (NOTHING - {"", "na", "nan", "nat"}) | {"?", "??", "???", "tbd", "tba", "unknown", "unassigned"}
@@ -74,9 +76,20 @@ class Column:
     texts: list[str]  # the distinct ones
     codes: Ints  # (rows,) into texts
     unit_above: str = ""  # a line above the header that names a unit of time, such as "All times in hours"
+    parts: tuple["Column", ...] = ()  # where several tables are stacked, the column of each
+    part_of_row: Ints | None = None
 
     def place(self, row: int) -> str:
-        return f"{self.sheet.place}, row {self.row_numbers[row]}, column {self.header}"
+        own = self if self.part_of_row is None else self.parts[self.part_of_row[row]]
+        return f"{own.sheet.place}, row {self.row_numbers[row]}, column {own.header}"
+
+    def only(self, rows: Ints) -> "Column":
+        """Returns some of the rows, for reporting faults in them."""
+        part_of_row = None if self.part_of_row is None else self.part_of_row[rows]
+        return replace(self, row_numbers=self.row_numbers[rows], codes=self.codes[rows], part_of_row=part_of_row)
+
+    def emptied(self) -> "Column":
+        return replace(self, texts=[""], codes=np.zeros_like(self.codes), parts=(), part_of_row=None)
 
     def text(self, row: int) -> str:
         return self.texts[self.codes[row]]
@@ -91,7 +104,7 @@ class Column:
 
     def quietly(self) -> "Column":
         """Returns a copy whose faults go unreported."""
-        return replace(self, faults=Faults())
+        return replace(self, faults=Faults(), parts=tuple(part.quietly() for part in self.parts))
 
     def fault(self, row: int, fault: str) -> None:
         self.faults.add(self.place(row), fault)
@@ -148,6 +161,18 @@ class Column:
         if reasons:
             self.refuse(np.isin(self.codes, list(reasons)), reasons.__getitem__)
         return values
+
+
+def part_by_part(
+    read: Callable[Concatenate[Column, Options], np.ndarray],
+) -> Callable[Concatenate[Column, Options], np.ndarray]:
+    """Has a function read each table of a stacked column by itself, under its own header and decimal mark."""
+
+    @wraps(read)
+    def read_parts(column: Column, /, *arguments: Options.args, **options: Options.kwargs) -> np.ndarray:
+        return np.concatenate([read(part, *arguments, **options) for part in column.parts or (column,)])
+
+    return read_parts
 
 
 def two_spellings(other: str, things: str, table: str) -> str:

@@ -64,7 +64,7 @@ def how_to_ignore(table: Table, column: Column) -> str:
     """Words the option that drops a column from this table alone."""
     if not column.header:
         return "delete the column"
-    scope = f"{table.layout.name}." if table.layout.name else ""
+    scope = f"{table.layout.name}." if table.layout.name and not column.parts else ""
     return f'pass --column "{scope}{column.header}=ignore"'
 
 

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from offshop.formats.cells.column import CellError, Column
+from offshop.formats.cells.column import CellError, Column, part_by_part
 from offshop.formats.cells.sheet import StoredNumber
 from offshop.formats.cells.spelling import DECIMAL_MARKS
 from offshop.support.arrays import Bools, Floats, Ints
@@ -178,12 +178,14 @@ def exact_duration(text: str, mark: str | None, unit: int | None = None) -> Frac
     return sum(number(amount, mark) * UNITS[word] for amount, word in amounts)
 
 
+@part_by_part
 def durations(column: Column, required: bool = True, rounded: bool = False) -> Ints:
     """Returns each row's duration in grains, or BLANK. `rounded` is for a dated plant."""
     mark, unit = decimal_mark(column), length_unit(column, is_dated=rounded)
     return by_row(column, lambda text: duration(text, mark, unit, rounded), required)
 
 
+@part_by_part
 def in_days(column: Column) -> Bools:
     """Marks the rows whose duration counts days, by its own word or by the header's."""
     bare_days = time_unit(column.header) == DAY
@@ -191,6 +193,7 @@ def in_days(column: Column) -> Bools:
     return np.array(list(map(bool, marks)))[column.codes]
 
 
+@part_by_part
 def numbers(column: Column, required: bool = True) -> Floats:
     """Reads each row's number, or NaN."""
     mark = decimal_mark(column)

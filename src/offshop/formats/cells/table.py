@@ -47,6 +47,10 @@ class Table:
         """The unused columns that hold anything."""
         return [column for column in self.read_others() if any(column.texts)]
 
+    def filled_columns(self, *names: str) -> list[Column]:
+        """Lists those of the named columns that hold anything, as they stand in each of the stacked tables."""
+        return [part for name in names for part in self[name].parts or (self[name],) if any(part.texts)]
+
     def is_told(self, name: str) -> bool:
         """Says whether the user said which column has this name."""
         return self.layout.told(self[name].header, self[name].spelling.columns) == name

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from offshop.formats.cells.column import CellError, Column
+from offshop.formats.cells.column import CellError, Column, part_by_part
 from offshop.formats.cells.lookalikes import how_to_ignore
 from offshop.formats.cells.numbers import BLANK, decimal_mark, numbers
 from offshop.formats.cells.table import Table
@@ -88,8 +88,8 @@ def quantities(column: Column) -> Floats:
     return values
 
 
-def read_routes(table: Table, orders_have_parts: bool, timekeeper: Timekeeper) -> Routes:
-    by_part = _rows_of_parts(table, orders_have_parts)
+def read_routes(table: Table, by_part: Bools, timekeeper: Timekeeper) -> Routes:
+    """Reads the steps. `by_part` marks the rows that are a part's routing."""
     job, part = table["job"], table["part"]
     owner = "job" if "job" in table.present else "part"
     table[owner].refuse(~job.named() & ~by_part, "is empty")
@@ -135,6 +135,7 @@ def _read_facts(routes: Routes, timekeeper: Timekeeper) -> None:
     routes.facts = {name: routes.agreed(name, values, given) for name, (values, given) in cells.items()}
 
 
+@part_by_part
 def _transfers(column: Column) -> Floats:
     """Returns each row's number of pieces, or 0. A percentage is a negative share, so that one array holds both."""
     mark = decimal_mark(column)
@@ -164,7 +165,7 @@ def _refuse_other_work(routes: Routes) -> None:
             )
 
 
-def _rows_of_parts(table: Table, orders_have_parts: bool) -> Bools:
+def rows_of_parts(table: Table, orders_have_parts: bool) -> Bools:
     """Marks the rows that are a part's routing, after filling in the names that a table leaves out."""
     if "job" not in table.present:
         table.columns["part"] = _filled_in(table["part"], table["step"])

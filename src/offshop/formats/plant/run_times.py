@@ -1,13 +1,13 @@
 """How long a row's work takes: its setup, its fixed time, and its time for each piece."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
 import numpy as np
 
-from offshop.formats.cells.column import CellError, Column
+from offshop.formats.cells.column import CellError, Column, part_by_part
 from offshop.formats.cells.headers import is_among
 from offshop.formats.cells.lookalikes import adds_nothing, refuse_column
 from offshop.formats.cells.numbers import (
@@ -78,7 +78,7 @@ class RunTimes:
     def note(self, rows: Ints, times: Ints) -> None:
         """Makes the plant's tick fine enough for times that were computed from these rows."""
         column = self.table["per piece" if "per piece" in self.table.present else "duration"]
-        self.timekeeper.note(replace(column, row_numbers=column.row_numbers[rows], codes=column.codes[rows]), times)
+        self.timekeeper.note(column.only(rows), times)
 
 
 @cache
@@ -95,17 +95,20 @@ def rounded_up(time: Fraction, is_dated: bool) -> int:
     return grains(math.ceil(time / unit) * unit, 1)
 
 
-def read_run_times(
-    table: Table, is_open: Bools, by_part: bool, has_quantities: bool, timekeeper: Timekeeper
-) -> RunTimes:
+def read_run_times(table: Table, is_open: Bools, timekeeper: Timekeeper) -> RunTimes:
     """Reads the times, which only the rows that are open need."""
-    _settle_run_time(table, by_part, has_quantities)
     column = table["per piece"]
-    mark, unit = decimal_mark(column), length_unit(column, is_dated=timekeeper.origin is not None)
     distinct: dict[Fraction | int, int] = {}
-    codes = column.convert(
-        lambda text: distinct.setdefault(exact_duration(text, mark, unit), len(distinct)), NO_PIECE_TIME, False
-    )
+
+    @part_by_part
+    def piece_times(column: Column) -> Ints:
+        mark, unit = decimal_mark(column), length_unit(column, is_dated=timekeeper.origin is not None)
+        codes = column.convert(
+            lambda text: distinct.setdefault(exact_duration(text, mark, unit), len(distinct)), NO_PIECE_TIME, False
+        )
+        return np.array(codes)[column.codes]
+
+    per_piece = piece_times(column)
     setup, duration = (timekeeper.lengths(table[name], required=False) for name in ("setup", "duration"))
     needed = table["duration" if any(table["duration"].texts) or not any(column.texts) else "per piece"]
     needed.refuse(
@@ -114,18 +117,18 @@ def read_run_times(
     )
     if timekeeper.origin is None:
         _refuse_mixed_units(table)
-    per_piece = np.array(codes)[column.codes]
     return RunTimes(table, timekeeper, np.maximum(setup, 0), np.maximum(duration, 0), per_piece, list(distinct))
 
 
-def _settle_run_time(table: Table, by_part: bool, has_quantities: bool) -> None:
+def settle_run_time(table: Table, by_part: bool, has_quantities: bool, is_alone: bool) -> None:
     """Decides whether a column such as `Run Time` is for a piece or for the whole order, or refuses it."""
 
     def is_headed(name: str, headers: str) -> bool:
         return any(table[name].texts) and is_among(table[name].header, headers) and not table.is_told(name)
 
     def refuse_unclear(column: Column) -> None:
-        remedy = f'pass --column "{column.header}=per piece" or --column "{column.header}=duration"'
+        header = column.header if is_alone else f"{table.layout.name}.{column.header}"
+        remedy = f'pass --column "{header}=per piece" or --column "{header}=duration"'
         column.faults.add(
             f"{table.place}, column {column.header}",
             f"it could be the time for a piece or for the whole order; {remedy}",
@@ -143,12 +146,12 @@ def _settle_run_time(table: Table, by_part: bool, has_quantities: bool) -> None:
             refuse_unclear(per_piece)
         elif not adds_nothing(per_piece, duration, "duration"):
             refuse_column(table, per_piece, f"it and {shown(duration.header)} could each be the duration column")
-        table.columns["per piece"] = replace(per_piece, texts=[""], codes=np.zeros(table.rows, np.int64))
+        table.columns["per piece"] = per_piece.emptied()
 
 
 def _refuse_mixed_units(table: Table) -> None:
     """Refuses bare numbers beside a column in hours or seconds, in a plant whose times have no unit of their own."""
-    columns = [table[name] for name in ("duration", "per piece", "setup", "wait", "move") if any(table[name].texts)]
+    columns = table.filled_columns("duration", "per piece", "setup", "wait", "move")
     if named := [column for column in columns if time_unit(column.header) not in (None, GRAINS)]:
         for column in columns:
             is_bare = np.array([text.replace(",", "").replace(".", "").strip("0").isdecimal() for text in column.texts])

@@ -48,7 +48,7 @@ def read_hours(
         and not table.is_told("calendar")
         and not table.layout.meaning(table["calendar"].header)
     ):
-        table.columns["calendar"] = replace(table["calendar"], texts=[""], codes=np.zeros(table.rows, np.int64))
+        table.columns["calendar"] = table["calendar"].emptied()
     faults, named = table["day"].faults, set(table["calendar"].texts) - {""}
     earlier = faults.count
     _refuse_unknown_calendars(tables, named)

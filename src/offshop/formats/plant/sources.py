@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,8 @@ OTHER_DATA_SUFFIXES = (
 )  # fmt: skip
 SET_ASIDE = (".", "~", "_")  # at the start of a name
 KINDS = {name: kind for kind, others in TABLE_NAMES.items() for name in (kind, *others)}
+SPLIT_TABLES = ("operations", "downtime")  # routings beside the orders' own rows, and holidays beside absences
+KEEP_ONE = "keep one, with all the rows"
 RECORDS = {"plan", "progress", "dispatch", "late", "warnings"}  # words in the names of what lies beside a plant
 
 
@@ -93,66 +96,72 @@ def frame_sheets(source: Any) -> Sheets:
     }
 
 
-def named_sheets(place: str, sheets: Sheets) -> dict[str, str]:
-    """Returns, for each kind of table, the sheet that is named for it."""
+def named_sheets(place: str, sheets: Sheets) -> dict[str, list[str]]:
+    """Returns, for each kind of table, the sheets that are named for it."""
     if len(sheets) == 1:
-        return {"operations": next(iter(sheets))}
-    found: dict[str, str] = {}
+        return {"operations": list(sheets)}
+    found: dict[str, list[str]] = {}
     for name in sheets:
-        if (kind := _kind_by_name(name)) in found:
-            raise InputError(
-                f"{place}: {found[kind]} and {name} are both the {kind} table; keep one, with all the rows"
-            )
-        if kind:
-            found[kind] = name
+        if kind := _kind_by_name(name):
+            for other in found.setdefault(kind, []):
+                if kind not in SPLIT_TABLES or _plain_stem(other) == _plain_stem(name):
+                    raise InputError(f"{place}: {other} and {name} are both the {kind} table; {KEEP_ONE}")
+            found[kind].append(name)
     return found
 
 
-def plant_tables(place: str, sheets: Sheets, spelling: Spelling, faults: Faults) -> dict[str, Table]:
-    """Returns the tables, other than the settings, that have rows and the columns that they need."""
+def plant_tables(place: str, sheets: Sheets, spelling: Spelling, faults: Faults) -> dict[str, list[Table]]:
+    """Returns by kind the tables, other than the settings, that have rows and the columns that they need."""
     found = named_sheets(place, sheets)
     _account_for_others(place, sheets, found, spelling, faults)
-    tables = {}
-    for kind in (kind for kind in PLANT if kind in found and kind != "settings"):
-        try:
-            table = _table(kind, sheets[found[kind]](), spelling, faults)
-        except InputError as error:
-            faults.add(f"the {kind} table", str(error))
-            continue
-        if table is not None:
-            tables[kind] = table
-    of_orders = [tables[kind] for kind in ("operations", "jobs") if kind in tables]
+    kinds = (kind for kind in PLANT if kind in found and kind != "settings")
+    tables = {kind: some for kind in kinds if (some := _tables(kind, found[kind], sheets, spelling, faults))}
+    by_job = [any(table["job"].texts) for table in tables.get("operations", ())]
+    if len(by_job) > 1 and sorted(by_job) != [False, True]:
+        raise InputError(
+            f"{place}: {' and '.join(found['operations'])} are both the operations table; {KEEP_ONE}, "
+            "or one with the routings of parts and one with the rows of orders"
+        )
+    of_orders = [*tables.get("operations", ()), *tables.get("jobs", ())]
     if not any("due" in table.present for table in of_orders):
         for table in of_orders:
             refuse_other_dates(table)
     return tables
 
 
-def _table(kind: str, sheet: Sheet, spelling: Spelling, faults: Faults) -> Table | None:
-    if kind == "operations":
-        _refuse_too_many_operations(sheet, spelling)
-    elif sheet.is_empty():
-        _report_empty(kind, sheet.place, "the table is empty", faults)
-        return None
-    if (table := find_table(sheet, PLANT[kind], spelling, faults)) is None:
-        return None
-    if not table.rows:
-        _report_empty(kind, table.place, "the table has a header but no rows", faults)
-        return None
-    refuse_lookalike_columns(table)
-    return table
+def _tables(kind: str, names: list[str], sheets: Sheets, spelling: Spelling, faults: Faults) -> list[Table]:
+    """Reads the sheets of one kind. If one cannot be read none counts, since half the rows would bring false faults."""
+    tables: list[Table | None] = []
+    empty: dict[str, str] = {}
+    for name in names:
+        # Each of two tables answers to its own name in --column, since one header may mean two things.
+        layout = PLANT[kind] if len(names) == 1 else replace(PLANT[kind], name=key(_stem(name)))
+        try:
+            sheet = sheets[name]()
+            if kind == "operations":
+                _refuse_too_many_operations(sheet, layout, spelling)
+            if sheet.is_empty() and (kind != "operations" or len(names) > 1):
+                empty[sheet.place] = "the table is empty"
+            elif (table := find_table(sheet, layout, spelling, faults)) and not table.rows:
+                empty[table.place] = "the table has a header but no rows"
+            else:
+                tables.append(table)
+        except InputError as error:
+            faults.add(f"the {kind} table", str(error))
+            tables.append(None)
+    for place, remark in empty.items():
+        if kind == "shifts":
+            faults.add(place, f"{remark}, so nothing would ever work; add the hours, or remove it to work all the time")
+        else:
+            (faults.add if kind == "operations" and not tables else warn)(place, remark)
+    for table in filter(None, tables):
+        refuse_lookalike_columns(table)
+    return list(filter(None, tables)) if all(tables) else []
 
 
-def _report_empty(kind: str, place: str, remark: str, faults: Faults) -> None:
-    if kind == "shifts":
-        faults.add(place, f"{remark}, so nothing would ever work; add the hours, or remove it to work all the time")
-    else:
-        (faults.add if kind == "operations" else warn)(place, remark)
-
-
-def _refuse_too_many_operations(sheet: Sheet, spelling: Spelling) -> None:
+def _refuse_too_many_operations(sheet: Sheet, layout: Layout, spelling: Spelling) -> None:
     """Counts the steps of a long table without keeping its rows, which may be alternatives of fewer steps."""
-    header = find_header(sheet, PLANT["operations"], spelling.columns) if sheet.most_rows > MAX_OPERATIONS else None
+    header = find_header(sheet, layout, spelling.columns) if sheet.most_rows > MAX_OPERATIONS else None
     if header is None or not {"job", "step"} <= header.claims.keys():
         return
     job_at, step_at = header.claims["job"][0], header.claims["step"][0]
@@ -168,25 +177,28 @@ def _refuse_too_many_operations(sheet: Sheet, spelling: Spelling) -> None:
         raise InputError(f"{sheet.place} has {count:,} operations, more than the limit of {MAX_OPERATIONS:,}")
 
 
-def _account_for_others(place: str, sheets: Sheets, found: dict[str, str], spelling: Spelling, faults: Faults) -> None:
+def _account_for_others(
+    place: str, sheets: Sheets, found: dict[str, list[str]], spelling: Spelling, faults: Faults
+) -> None:
     """Refuses the sheets that look like tables of a plant. One that looks like the missing operations joins `found`."""
-    others = [name for name in sheets if name not in found.values() and not _is_record(name)]
+    taken = {name for names in found.values() for name in names}
+    others = [name for name in sheets if name not in taken and not _is_record(name)]
     by_content = {name: _kind_by_content(sheets, name, spelling) for name in others if not name.startswith(SET_ASIDE)}
     if "operations" not in found:
         fitting = [name for name, kind in by_content.items() if kind == "operations"]
         filled = [name for name, kind in by_content.items() if kind != "empty"]
         if len(candidates := fitting or ([] if found else filled)) != 1:
             raise InputError(f"{place}: no table is named operations, among: {listing(list(sheets)) or 'none'}")
-        found["operations"] = candidates[0]
+        found["operations"] = candidates
     unused = []
     for name, content in by_content.items():
-        if content == "empty" or name == found["operations"]:
+        if content == "empty" or name in found["operations"]:
             continue
         aside = "if the plan holds without it, move it away or begin its name with _"
         if content != "record" and resembles(_stem(name), UNREAD_TABLES):
             faults.add(f"{place}, {name}", f"it looks as if it should change the plan, but is not read; {aside}")
         elif content != "record" and (kind := content or _kind_resembled(name)):
-            use = f"add its rows to {found[kind]}" if kind in found else f"name it {kind}"
+            use = f"add its rows to {found[kind][0]}" if kind in found else f"name it {kind}"
             faults.add(f"{place}, {name}", f"it looks like the {kind} table; if it is, {use}; {aside}")
         else:
             unused.append(name)
@@ -196,6 +208,10 @@ def _account_for_others(place: str, sheets: Sheets, found: dict[str, str], spell
 
 def _stem(name: str) -> str:
     return name.rpartition(".")[0] if name.lower().endswith(SUFFIXES) else name.rpartition("/")[2]
+
+
+def _plain_stem(name: str) -> str:
+    return key(_stem(name)).removesuffix("s")
 
 
 def _is_record(name: str) -> bool:

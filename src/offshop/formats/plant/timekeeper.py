@@ -102,6 +102,8 @@ def read_timekeeper(place: str, tables: dict[str, Table], settings: Settings, fa
         is_downtime = kind == "downtime"  # where placeholders mean "since ever" and "for ever"
         times = moments_in_order(dated[column], is_downtime and name in tables[kind].present, order)
         found[column] = times if is_downtime else times.without_placeholders(start.moment)
+        if len({header_unit(part.header)[1] for part in tables[kind].filled_columns(name)}) > 1:
+            faults.add(tables[kind].place, f"the headers of {name} name different units; give both tables the same")
     # Plans are written without an offset, so theirs says nothing unless there is one.
     offset = refuse_mixed_offsets(found.values(), None if planned and start.offset == BLANK else start.offset)
     refuse_stray_numbers(found.values(), start.moment)
@@ -119,13 +121,14 @@ def _only_dates(days: Column) -> Column:
 
 def _refuse_unclear_numbers(operations: Table, columns: list[Moments]) -> None:
     """Refuses plain times that could be dates, or that could be in either of two units."""
-    duration = operations["duration" if "duration" in operations.present else "per piece"]
+    lengths = operations.filled_columns("duration", "per piece")
+    named = [column.header for column in lengths if time_unit(column.header) not in (None, GRAINS)]
     for times in columns:
         column, given = times.column, times.values != BLANK
         if header_unit(column.header)[1] is not None or not given.any():
             continue
-        if time_unit(duration.header) not in (None, GRAINS):
-            fault = f"{duration.header} names a unit, so this header must too, as in '{column.header} (h)'"
+        if named:
+            fault = f"{named[0]} names a unit, so this header must too, as in '{column.header} (h)'"
             column.fault(int(given.argmax()), fault)
         elif seem_serials(times):
             fault = f"these may be dates saved as numbers; format them as dates, or write '{column.header} (min)'"

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from offshop.formats.cells.column import CellError, Column
+from offshop.formats.cells.column import CellError, Column, part_by_part
 from offshop.formats.cells.headers import is_among, key
 from offshop.formats.cells.numbers import decimal_mark, number
 from offshop.support.arrays import Floats, Ints
@@ -45,6 +45,7 @@ def yes_or_no(column: Column) -> Ints:
     return _looked_up(column, YES_OR_NO, "is neither yes nor no")
 
 
+@part_by_part
 def statuses(column: Column) -> Ints:
     """Says of each row whether its work is over. Only a header such as `Done` gives yes and no a meaning."""
     asks = is_among(column.header, "complete, completed, done, finished, is complete")
