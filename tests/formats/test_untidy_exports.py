@@ -72,7 +72,7 @@ def test_other_titles_change_nothing(plant, title):
         (f"{HEAD},due,due|A,1,Saw,5,1,2", "rename or delete one"),
         (f"{HEAD},Cancelled|A,1,Saw,5,yes", "column Cancelled"),
         (f"{HEAD},Active|A,1,Saw,5,N", "column Active"),
-        (f"{HEAD},Inspection Time|A,1,Saw,5,20 min", "column Inspection Time"),
+        (f"{HEAD},Surface Treatment Time|A,1,Saw,5,20 min", "column Surface Treatment Time"),
         (f"{HEAD},Liefertermin|A,1,Saw,5,2027-03-04", "column Liefertermin: it holds dates"),
         (f"{HEAD},|A,1,Saw,5,25.03.2027", "without a header: it holds dates"),
     ],
@@ -95,6 +95,8 @@ def test_an_odd_name_counts_once_it_is_listed(plant):
         ("Finish", "anodised"),
         ("Weight (kg)", "40"),
         ("Net Weight", "40"),
+        ("Active", "Y"),
+        ("IsDeleted", "0"),
         ("Order Date", "2027-02-04"),
         ("Drawing", "10-12-2027-B"),
     ],
@@ -123,6 +125,14 @@ def test_more_placeholders_are_no_date(plant, cell):
 def test_a_table_in_any_other_format_is_refused(plant, saved, name):
     saved("anything", name)
     with pytest.raises(InputError, match="is named as the"):
+        plant(f"{HEAD}|A,1,Saw,5")
+
+
+@pytest.mark.parametrize("text", ["<html><body><TABLE><tr><td>job", '<?xml version="1.0"?>\n<Workbook><Worksheet>'])
+def test_a_web_page_named_as_a_workbook_says_how_to_save_it(plant, saved, text):
+    with pytest.raises(InputError, match="is a web page or XML"):
+        read(saved(text, "orders.xls"))
+    with pytest.raises(InputError, match="is a web page or XML"):
         plant(f"{HEAD}|A,1,Saw,5")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from offshop.formats.cells.faults import collecting_warnings
-from offshop.formats.cells.sheet import SEPARATORS, Sheets, csv_sheet, opening_rows
+from offshop.formats.cells.sheet import SEPARATORS, Sheets, csv_sheet, is_marked_up, opening_rows
 from offshop.formats.cells.spelling import Spelling
 from offshop.formats.cells.workbooks import WORKBOOK_SIGNATURES, workbook_sheets
 from offshop.formats.instances import INSTANCE_FORMATS, Instance, choose, instances
@@ -141,6 +141,8 @@ def _is_table(text: str, spelling: Spelling) -> bool:
     """Tells a table from an instance: it has our headers, or separators where an instance has a line of sizes."""
     if is_json(text):
         return False
+    if is_marked_up(text):
+        return True
     opening = text[:20_000]
     rows = [row for mark in SEPARATORS if mark in opening for row in opening_rows(opening, mark) if len(row) > 2]
     if any(len(PLANT["operations"].claims(row, spelling.columns)) > 2 for row in rows if not row[0][:1].isdigit()):

@@ -31,13 +31,13 @@ PROSE = {
     "street",
     "city",
     "terms",
-    "surface",
 }
 # Words in the headers of dates that record something, and of numbers that may look like dates.
 PAST = {
     "order", "ordered", "created", "creation", "entered", "entry", "updated", "modified", "changed", "last", "printed",
     "exported", "issued", "invoice", "actual", "rev", "revision", "drawing", "lot", "batch", "no", "number", "id",
 }  # fmt: skip
+OUT_OF_PLAN = {"cancelled", "canceled", "deleted", "closed", "blocked", "inactive", "obsolete", "hold", "onhold"}
 MASS = {"kg", "g", "t", "lb", "lbs", "net", "gross", "unit", "piece", "part"}  # beside the word weight
 UNITLESS = {"quantity", "part", "transfer", "capacity", "batch size"}  # so that Pcs/h is no quantity
 TYPO_LIKENESS = 0.82  # "relase" and "wieght" reach it; "customer" and "drawing" come near no name
@@ -92,7 +92,7 @@ def refuse_lookalike_columns(table: Table) -> None:
             refuse_column(table, column, "it holds units of time; write them in the headers or beside the numbers")
         elif meant := _misspelt_option(table, header):
             refuse_column(table, column, f"--column or a setting names {shown(meant)}, which is spelled otherwise")
-        elif _is_description(column):
+        elif _is_description(column) or _flags_nothing(column):
             continue
         elif name := next((name for name in absent if resembles(header, _suggesting(layout, name))), None):
             refuse_column(table, column, f"it looks like {name}, but is not a name for it", name)
@@ -103,8 +103,8 @@ def refuse_lookalike_columns(table: Table) -> None:
 def refuse_other_dates(table: Table) -> None:
     """Refuses an unused column of dates, for a plant that has no due dates: whatever its header, they may be these."""
     for column in table.others:
-        if (PROSE | PAST) & set(words(column.header)) or resembles(column.header, _suggesting(table.layout, "due")):
-            continue  # the last is refused already
+        if (PROSE | PAST) & set(words(column.header)):
+            continue
         cells = [text for text in column.texts[:50] if text.lower() not in NOTHING]
         if cells and all(with_dashes(text) or day_readings(split(text)[0]) for text in cells):
             refuse_column(table, column, "it holds dates, and no column gives due dates", "due")
@@ -120,8 +120,16 @@ def _misspelt_option(table: Table, header: str) -> str | None:
 def _is_description(column: Column) -> bool:
     """Recognises what only sounds like a known column: a delivery address, a net weight, an anodised finish."""
     named = set(words(column.header))
-    is_coating = named == {"finish"} and not re.search(r"\d", "".join(column.texts))
+    is_coating = named == {"surface", "finish"} or (named == {"finish"} and not re.search(r"\d", "".join(column.texts)))
     return bool(PROSE & named or ("weight" in named and MASS & named) or is_coating)
+
+
+def _flags_nothing(column: Column) -> bool:
+    """Recognises a column such as `Cancelled` or `Active` that takes no row out of the plan."""
+    cells, header = {text.lower() for text in column.texts}, key(column.header).removeprefix("is")
+    if header == "active":
+        return cells <= {"yes", "y", "true", "1", "x"}
+    return header in OUT_OF_PLAN and cells <= {"no", "n", "false", "0", ""}
 
 
 def _holds_units_of_time(column: Column) -> bool:

@@ -48,6 +48,8 @@ Sheets = dict[str, Callable[[], Sheet]]  # by name, and loaded only if needed
 
 
 def csv_sheet(place: str, text: str) -> Sheet:
+    if is_marked_up(text):
+        raise InputError(f"{place} is a web page or XML; open it in a spreadsheet, and save it as .xlsx or CSV")
     separator = max(SEPARATORS, key=lambda mark: _regularity(opening_rows(text, mark)))
 
     def rows() -> Iterator[list[str]]:
@@ -66,6 +68,12 @@ def csv_sheet(place: str, text: str) -> Sheet:
         separator=separator,
         has_decimal_points=separator == ",",
     )
+
+
+def is_marked_up(text: str) -> bool:
+    """Recognises a table in HTML or XML, which many systems export under the name of a workbook."""
+    opening = text[:100_000].lstrip().lower()
+    return opening.startswith(("<", "mime-version:")) and any(tag in opening for tag in ("<table", "<workbook"))
 
 
 def opening_rows(text: str, separator: str) -> list[list[str]]:

@@ -123,7 +123,7 @@ def plant_tables(place: str, sheets: Sheets, spelling: Spelling, faults: Faults)
             "or one with the routings of parts and one with the rows of orders"
         )
     of_orders = [*tables.get("operations", ()), *tables.get("jobs", ())]
-    if not any("due" in table.present for table in of_orders):
+    if not faults.count and not any("due" in table.present for table in of_orders):
         for table in of_orders:
             refuse_other_dates(table)
     return tables
