@@ -100,6 +100,7 @@ class PlainSimulator:
             earlier = self.pinned_turns[machine]
             if earlier and earlier[-1].start == start and shop.batch_size[machine]:
                 self.turn[option.operation] = earlier[-1]
+                earlier[-1].steps.append(option.operation)
                 continue
             turn = self._after(option, machine, earlier[-1] if earlier else None, start)
             assert turn.start == start
@@ -124,9 +125,9 @@ class PlainSimulator:
         option = self.options[index]
         turn = self._draft(option)
         if option.operation not in self.turn:
-            last = self.last_turn[turn.machine]
-            if last and turn.steps is last.steps:
-                last.end, turn = turn.end, last
+            for load in (self.last_turn[turn.machine], *self.pinned_turns[turn.machine]):
+                if load and turn.steps is load.steps:
+                    load.end, turn = turn.end, load
             self._keep(option, turn)
             if not self.shop.unlimited[turn.machine]:
                 self.last_turn[turn.machine] = turn
@@ -146,7 +147,7 @@ class PlainSimulator:
         if self.guide is not None and self.shop.twin_of[self.guide.machine[option.operation]] == machine:
             machine = int(self.guide.machine[option.operation])
         ready, last = self._ready(option), self.last_turn[machine]
-        pins = [pin for pin in self.pinned_turns[machine] if not last or pin.end > last.start]
+        pins = [pin for pin in self.pinned_turns[machine] if not last or (pin.end > last.start and pin is not last)]
         if load := last and self._joined(option, last, ready):
             return load
         for pin in pins:
@@ -154,6 +155,8 @@ class PlainSimulator:
             setup = pin.option.setup + self._changeover(machine, turn.family, pin.family)
             if turn.start < pin.end and turn.end <= before_work(self._is_staffed(machine), pin.start, setup):
                 return turn
+            if option.run <= pin.end - pin.start and (load := self._joined(option, pin, ready)):
+                return load
             last = pin
         return self._after(option, machine, last, ready)
 
@@ -182,7 +185,7 @@ class PlainSimulator:
         if ready > load.start or option.setup > load.option.setup or load.end == load.start:
             return None
         if end > load.end:
-            is_wanted = self.guide.start[option.operation] == load.start
+            is_wanted = self.guide.start[option.operation] == load.start and shop.pin[load.steps[0]] < 0
             is_open = all(map(self.is_open[machine], range(load.start, end)))
             if not (is_wanted and is_open and self.decided[-1] in load.steps) or self._attended(option):
                 return None

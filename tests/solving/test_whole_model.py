@@ -1,6 +1,7 @@
 """Every method on shops that mix all the constraints, with the checker and brute force as oracles."""
 
 import copy
+import dataclasses
 import pickle
 
 import numpy as np
@@ -91,3 +92,22 @@ def test_a_copied_shop_needs_no_kernels_of_its_own(kind):
         assert other.traits == shop.traits
         assert np.array_equal(timed(other, decisions).end, ends)
     assert len(time_decisions.signatures) == signatures
+
+
+def test_other_steps_fill_a_pinned_load():
+    shop = offshop.Shop.from_jobs([[{0: 100}], [{0: 90}], [{0: 80}]], batch_size=[2], pin=[50, -1, -1])
+    plan = offshop.solve(shop).schedule
+    assert (plan.start.tolist(), plan.end.tolist()) == ([50, 50, 150], [150, 150, 230])
+
+
+def test_just_in_time_takes_a_component_along_with_its_parent():
+    shop = offshop.Shop.from_jobs({"top": [{"bench": 2}], "part": [{"mill": 3}]}, arcs=[(1, 0)], due={"top": 100})
+    assert offshop.solve(shop, just_in_time=True, margin=10).schedule.start.tolist() == [88, 85]
+
+
+def test_a_pin_does_not_keep_a_plant_from_a_good_search():
+    (shop,) = offshop.generate("plant", jobs=40, machines=5, seed=1)
+    free = offshop.solve(shop, iterations=100_000)
+    pin = np.where(np.arange(shop.operations) == 100, free.schedule.start, -1)
+    pinned = offshop.solve(dataclasses.replace(shop, pin=pin), iterations=5000)
+    assert pinned.value <= 1.1 * free.value < pinned.stages["policy"]

@@ -74,7 +74,7 @@ def draft_on(floor: Floor, placed: Records, details: Details, option: int, reque
     (station, ready, least_changeover), draft, run = request, details.draft[0], floor.extras.runs[option]
     state, facts = details.stations[station], floor.extras.stations[station]
     family = floor.operations[floor.options[option].operation].family
-    draft.option, draft.station, draft.stints = option, station, 0
+    draft.option, draft.station, draft.stints, draft.next_pin = option, station, 0, NONE
     draft.joins_load = state.load_size > 0 and _joins_load(floor, placed, details, family, ready)
     if draft.joins_load:
         return
@@ -86,6 +86,11 @@ def draft_on(floor: Floor, placed: Records, details: Details, option: int, reque
         if pin == NONE or _fits_before(floor, draft, family, floor.extras.pins[pin]):
             break
         passed = floor.extras.pins[pin]
+        if passed.load_size < facts.batch_size and _fits_pinned_load(floor, option, ready, passed):
+            load = placed[passed.operation]
+            draft.begin, draft.start, draft.end, draft.stints = load.setup_start, load.start, load.end, 0
+            draft.joins_load = True
+            break
         free, former, pin = max(passed.end, passed.start + 1), floor.operations[passed.operation].family, passed.next
     draft.next_pin = pin
 
@@ -136,6 +141,11 @@ def _occupy(floor: Floor, placed: Records, details: Details, operation: int) -> 
     """Enters the drafted operation on its station, as a turn of its own or in the last load."""
     draft = details.draft[0]
     station, facts = details.stations[draft.station], floor.extras.stations[draft.station]
+    if draft.joins_load and draft.next_pin != NONE:  # that pin's load becomes the station's last
+        pin = floor.extras.pins[draft.next_pin]
+        station.free, station.family, station.next_pin = pin.end, floor.operations[operation].family, pin.next
+        station.last, station.load_size, station.load_limit = pin.operation, pin.load_size, pin.end
+        station.load_setup = floor.extras.runs[pin.option].setup
     if draft.joins_load:
         details.steps[operation].load_mate = mate = station.last
         while mate != NONE and draft.end > station.free:
@@ -176,6 +186,14 @@ def _joins_load(floor: Floor, placed: Records, details: Details, family: int, re
     return draft.end == load.end or (
         draft.last == station.last and not run.attended and draft.end <= station.load_limit
     )
+
+
+@inlined
+def _fits_pinned_load(floor: Floor, option: int, ready: int, pin: Record) -> bool:
+    run, operations = floor.extras.runs[option], floor.operations
+    is_alike = operations[floor.options[option].operation].family == operations[pin.operation].family
+    is_small = run.length <= pin.end - pin.start > 0 and run.setup <= floor.extras.runs[pin.option].setup
+    return is_alike and is_small and ready <= pin.start
 
 
 @inlined

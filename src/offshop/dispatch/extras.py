@@ -45,6 +45,8 @@ PIN = layout(
     setup=int,
     longest_changeover=int,  # for which operators are reserved
     next=int,  # on its station
+    opener=int,  # the operation that opens its load, or itself
+    load_size=int,  # the pinned steps of the load that it opens
 )
 # Each operator's stints are a linked list in time order, between two rows that stand for the far past and future.
 STINT = layout(operation=int, operator=int, start=int, end=int, before=int, after=int)

@@ -28,8 +28,8 @@ def held_back(schedule: Schedule, objective: Objective) -> Schedule:
     job, completion = shop.operation_job, schedule.completion
     before, after = shop.precedence.arcs.T
     is_component = np.bincount(job[before], job[before] != job[after], shop.jobs) > 0
-    unhurried = np.where(is_component, schedule.makespan, completion)
-    deadline = np.where(shop.due == NO_DUE, unhurried, np.maximum(shop.due - objective.margin, completion))
+    deadline = np.where(shop.due == NO_DUE, completion, np.maximum(shop.due - objective.margin, completion))
+    deadline[is_component & (shop.due == NO_DUE)] = deadline.max()  # so that only its parents hold it
     if objective.flow_time:
         deadline = completion
     elif objective.makespan:

@@ -69,7 +69,10 @@ class _Reserver:
             pins[row] = self._place(operation)
             pin, draft = pins[row], details.draft[0]
             steps["pin"][operation], station = row, int(pin["station"])
-            if not draft["joins_load"] and not self._shop.unlimited[station]:
+            if draft["joins_load"]:
+                pin["opener"] = self._last_pin[station]
+                pins["load_size"][steps["pin"][pin["opener"]]] += 1
+            elif not self._shop.unlimited[station]:
                 if station in self._last_pin:
                     pins["next"][steps["pin"][self._last_pin[station]]] = row
                 else:
@@ -95,7 +98,16 @@ class _Reserver:
                     begin, setup = (draft["begin"], 0) if draft["joins_load"] else (begin, setup)
                     self._timeline.placed["setup_start"][operation] = begin
                     times = (begin, start, draft["end"], details.steps["passed"][operation], setup)
-                    return operation, option, station, *times, changeover if shop.staffed[station] else NEVER, NONE
+                    return (
+                        operation,
+                        option,
+                        station,
+                        *times,
+                        changeover if shop.staffed[station] else NEVER,
+                        NONE,
+                        operation,
+                        1,
+                    )
         causes = [self._cause(operation, *choice) for choice in choices[:MOST_CAUSES]]
         more = "; and so on" if len(choices) > MOST_CAUSES else ""
         raise pin_error(shop, operation, "; ".join(dict.fromkeys(causes)) + more)

@@ -39,6 +39,9 @@ def schedule_from(shop: Shop, timeline: Timeline) -> Schedule:
     start, end, setup_start, rank = (placed[name].copy() for name in ("start", "end", "setup_start", "rank"))
     if details is None:
         return Schedule(shop, shop.option_machine[placed["option"]], start, end, setup_start, rank)
+    if shop.traits >= {Trait.PINS, Trait.OVENS}:  # work before a pinned load has moved the setup of its first step only
+        pins = floor_of(shop).extras.pins
+        setup_start[pins["operation"]] = setup_start[pins["opener"]]
     booked = details.stints[2 * shop.operators : details.draft["booked"][0]]
     # A pin's operators are reserved for the longest changeover that could come before it.
     begin = np.maximum(booked["start"], setup_start[booked["operation"]])
