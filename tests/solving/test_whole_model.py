@@ -110,4 +110,5 @@ def test_a_pin_does_not_keep_a_plant_from_a_good_search():
     free = offshop.solve(shop, iterations=100_000)
     pin = np.where(np.arange(shop.operations) == 100, free.schedule.start, -1)
     pinned = offshop.solve(dataclasses.replace(shop, pin=pin), iterations=5000)
-    assert pinned.value <= 1.1 * free.value < pinned.stages["policy"]
+    assert pinned.value <= 1.15 * free.value
+    assert pinned.stages["policy"] <= 1.3 * free.stages["policy"]

@@ -11,7 +11,8 @@ import numpy as np
 from offshop.dispatch.timing import decisions_in_time_order, timed
 from offshop.search.annealing import annealer
 from offshop.search.loosening import LOOSENED, loosened
-from offshop.search.priorities.pins import keeping_pins
+from offshop.search.prices.pricing import dispatch_by_target
+from offshop.search.priorities.pins import around_pins, keeping_pins
 from offshop.search.priorities.search import improve_lists, lists_a_second
 from offshop.search.tabu import network
 from offshop.search.tabu.population import Breeding, Population
@@ -62,7 +63,9 @@ class _Guided:
             start = timed(loose, decisions_in_time_order(_on_first_eligible(replace(starts[0], shop=loose))))
             model = self.guide.improve([start], objective, -1, own, seed)
         followed = keeping_pins(timed(shop, decisions_in_time_order(replace(model, shop=shop))))
-        return improve_lists([min(starts[0], followed, key=objective.key)], objective, bound, budget, seed, model.start)
+        dispatched = around_pins(shop, partial(dispatch_by_target, target=model.start))
+        best = min(filter(None, (starts[0], followed, dispatched)), key=objective.key)
+        return improve_lists([best], objective, bound, budget, seed, model.start)
 
 
 def _on_first_eligible(schedule: Schedule) -> Schedule:

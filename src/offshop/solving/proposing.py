@@ -10,7 +10,7 @@ from offshop.dispatch.rules import rule_choice
 from offshop.dispatch.timing import schedule_of
 from offshop.policy.episodes import policy_dispatcher
 from offshop.policy.policy import Policy
-from offshop.search.priorities.pins import keeping_pins
+from offshop.search.priorities.pins import around_pins, keeping_pins
 from offshop.shop import Criterion, Schedule, Shop
 from offshop.solving.request import Request
 from offshop.support.budget import Budget
@@ -24,16 +24,22 @@ def rules_for(shop: Shop, criterion: Criterion) -> list[str]:
 
 
 def by_rule(request: Request, name: str, give_up: GiveUp = lambda: False) -> Schedule | None:
-    shop = request.shop
-    placed = rule_dispatcher(shop, name, rule_choice(shop, name)).attempt(stream(request.seed), give_up)
-    return None if placed is None else keeping_pins(schedule_of(shop, placed))
+    def dispatch(shop: Shop) -> Schedule | None:
+        placed = rule_dispatcher(shop, name, rule_choice(shop, name)).attempt(stream(request.seed), give_up)
+        return None if placed is None else schedule_of(shop, placed)
+
+    return around_pins(request.shop, dispatch)
 
 
 def greedy(request: Request, policy: Policy, give_up: GiveUp = lambda: False) -> Schedule | None:
     if policy.encoder != "compact":
         return _by_torch(request, policy, 1, 0.0, give_up)[0]
-    placed = policy_dispatcher(request.shop, policy, 0.0).attempt(stream(0), give_up)
-    return None if placed is None else keeping_pins(schedule_of(request.shop, placed))
+
+    def dispatch(shop: Shop) -> Schedule | None:
+        placed = policy_dispatcher(shop, policy, 0.0).attempt(stream(0), give_up)
+        return None if placed is None else schedule_of(shop, placed)
+
+    return around_pins(request.shop, dispatch)
 
 
 def sampled(

@@ -6,7 +6,8 @@ import numpy as np
 
 from offshop.dispatch.shop_arrays import Floor
 from offshop.search.priorities.dispatching import FACTORS
-from offshop.shop import NO_DUE, Shop
+from offshop.search.priorities.pins import pinned_work
+from offshop.shop import NO_DUE, Shop, Trait
 from offshop.support.arrays import Floats, Ints
 
 # The first changes to one operation's key, in median durations. It is also about how long a machine will wait.
@@ -36,6 +37,10 @@ class KeyChanges:
         attended = (shop.option_attended + shop.option_setup)[shop.first_option[:-1]]
         features = (self._dearness, np.log(weight), self._tail, np.log1p(duration), np.log(attended + 10), self._due)
         self._features = np.array([*map(_standard, features)])
+        self._before_pins = np.zeros(shop.operations)
+        if Trait.PINS in shop.traits:
+            self._before_pins[shop.option_operation[pinned_work(shop)[0]]] = 1
+            self._features = np.vstack((self._features, self._before_pins / BY_FEATURE))
 
     def first_guesses(self, starts: Sequence[Floats | Ints], model: Ints | None) -> Floats:
         """Makes rows of keys: from start times, and from slack mixed in several ways with work over weight.
@@ -47,6 +52,8 @@ class KeyChanges:
         rows = FIRST_SPREAD * self._step * np.array([*map(_standard, guesses)])
         if model is not None:
             rows = CLOSE_SPREAD * self._step * _standard(model)[None]
+        if self._before_pins.any():  # the same with a head start for the work that leads to pins, and a long one
+            rows = np.vstack([rows - lead * self._step * self._before_pins for lead in (0, 2, 8, 32)])
         return np.hstack((rows, np.zeros((len(rows), FACTORS))))
 
     def draw(self, count: int) -> Floats:

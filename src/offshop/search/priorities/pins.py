@@ -1,5 +1,8 @@
 """Making any schedule reach its pins in time."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,6 +22,7 @@ ROUNDS = 20
 ATTEMPTS = 12  # at choosing machines for the pins that name none
 
 _found: WeakKeyDictionary[Shop, tuple[Ints, Ints]] = WeakKeyDictionary()
+_ways_pinned: WeakKeyDictionary[Shop, Shop] = WeakKeyDictionary()
 
 
 def misses_a_pin(schedule: Schedule) -> bool:
@@ -26,8 +30,33 @@ def misses_a_pin(schedule: Schedule) -> bool:
     return Trait.PINS in schedule.shop.traits and bool(violations(schedule))
 
 
+def around_pins(shop: Shop, dispatch: Callable[[Shop], Schedule | None]) -> Schedule | None:
+    """Dispatches a shop. If that misses a pin, it dispatches again with the steps before all pins pinned as well."""
+    first = dispatch(shop)
+    if first is None or not misses_a_pin(first):
+        return first
+    with suppress(InputError):  # reserving can fail where placing did not
+        again = dispatch(_with_ways_pinned(shop))
+        if again is None or not misses_a_pin(again := replace(again, shop=shop)):
+            return again
+    return keeping_pins(first)
+
+
+def _with_ways_pinned(shop: Shop) -> Shop:
+    if shop not in _ways_pinned:
+        decisions, pin = pinned_work(shop)[0], np.array(shop.pin)
+        operations = shop.option_operation[decisions]
+        pin[operations] = timed(shop, decisions).start[operations]
+        others = np.flatnonzero(~np.isin(shop.option_operation, operations))
+        _ways_pinned[shop] = shop.with_options(np.union1d(others, decisions), pin=pin)
+    return _ways_pinned[shop]
+
+
 def keeping_pins(schedule: Schedule) -> Schedule:
-    """Returns the schedule or, if it misses a pin, one in which the work that leads to pins has enough priority."""
+    """Returns the schedule or, if it misses a pin, one in which the work that leads to pins has enough priority.
+
+    This always succeeds, but leaves machines idle.
+    """
     if not misses_a_pin(schedule):
         return schedule
     shop, options, turn = schedule.shop, schedule.options(), schedule.setup_start.astype(float)
