@@ -1,20 +1,23 @@
-"""Weighted tardiness on the 60 test plants: the tuned rule, the policy, auto and CP-SAT. About 16 minutes."""
+"""Weighted tardiness on generated plants: the tuned rule, the policies, and auto with its bound. About 9 minutes."""
 
 from functools import partial
 from itertools import product
 
 import numpy as np
-from plant_suite import plants
+from plant_suite import TEST_SEED, plants
 from records import Records, finished, publish
 
 import offshop
+from offshop.data.plants import MEAN_STEPS, plant
 from offshop.dispatch.episodes import rule_dispatcher
 from offshop.dispatch.random import stream
-from offshop.dispatch.rules import rule_choice
+from offshop.dispatch.rules import PRIORITIES, rule_choice
 from offshop.dispatch.timing import schedule_of
 
 # The look-ahead for slack and for setups, and how long later work is expected to take.
 SETTINGS = list(product((1, 2, 4, 6, 8, 12, 16, 32), (0.15, 0.3, 0.5, 1), (1, 2.5)))
+SECONDS = (0.5, 1, 5)
+HUGE = 50_000  # operations
 
 
 def by_rule(shop, setting):
@@ -25,8 +28,13 @@ def tardiness(shop, **options):
     return finished(offshop.solve(shop, **options)).tardiness
 
 
-def main():
-    shops, records = plants(), Records("plants")
+def searched(shop, seconds):
+    result = finished(offshop.solve(shop, time=seconds))
+    return {"value": result.tardiness, "bound": result.lower_bound, "seconds": result.seconds}
+
+
+def the_test_plants(records):
+    shops = plants()
     setting = min(SETTINGS, key=lambda setting: sum(by_rule(shop, setting).tardiness for shop in shops))
     ruled = [by_rule(shop, setting) for shop in shops]
     late = np.array([(schedule.lateness > 0).mean() for schedule in ruled])
@@ -36,12 +44,16 @@ def main():
     )
 
     rule = np.array([schedule.tardiness for schedule in ruled])
+    runs = {
+        limit: [records.get(f"auto/{limit}/{shop.name}", partial(searched, shop, limit)) for shop in shops]
+        for limit in SECONDS
+    }
     ours = {
         **{
             f"`{policy}`, greedy": np.array([tardiness(shop, method="policy", policy=policy) for shop in shops])
             for policy in ("plant", "plant-refined")
         },
-        "auto, 5 s": np.array([records.get(f"auto/{shop.name}", partial(tardiness, shop, time=5)) for shop in shops]),
+        **{f"auto, {limit} s": np.array([run["value"] for run in runs[limit]]) for limit in SECONDS},
     }
     detailed, large = (
         np.array([shop.has_setups for shop in shops]),
@@ -60,29 +72,25 @@ def main():
     ]
     publish("plants", ("Less tardiness than the rule", *groups), rows)
 
-    # Every size, and plain and detailed plants in their proportions.
-    sample = [3 * index + index % 3 for index in range(20)]
-    exact = np.array(
-        [
-            records.get(
-                f"cpsat/{shops[at].name}",
-                partial(tardiness, shops[at], method="cpsat", time=30, initial=ruled[at]),
-            )
-            for at in sample
-        ]
-    )
-    auto, base = ours["auto, 5 s"][sample], rule[sample].sum()
-    row = (
-        f"{(auto <= exact).sum()} of {len(sample)}",
-        f"{1 - auto.sum() / base:.1%}",
-        f"{1 - exact.sum() / base:.1%}",
-    )
-    publish(
-        "plants against CP-SAT",
-        ("auto at 5 s is as good or better on", "auto's gain on the rule", "CP-SAT's gain at 30 s"),
-        [row],
-    )
+    bound, value = (np.array([run[name] for run in runs[SECONDS[-1]]]) for name in ("bound", "value"))
+    shares = (f"{bound[group].sum() / value[group].sum():.0%}" for group in groups.values())
+    publish("plant bounds", ("At 5 s", *groups), [("The lower bound over the plan", *shares)])
+    print(f"longest overrun: {max(run['seconds'] - limit for limit in SECONDS for run in runs[limit]):.3f} s")
+
+
+def huge_plant(records):
+    """Here the best rule is the best of all rules, and of apparent cost at every fifth setting."""
+    machines = round(0.55 * HUGE**0.45)
+    shop = plant(np.random.default_rng([TEST_SEED, HUGE]), HUGE // MEAN_STEPS, machines, "huge", detailed=True)
+    built_in = [tardiness(shop, rule=name) for name in PRIORITIES]
+    rule = min(*built_in, *(by_rule(shop, setting).tardiness for setting in SETTINGS[::5]))
+    run = records.get("huge", partial(searched, shop, 10))
+    gains = (f"{1 - run['value'] / base:.1%}" for base in (min(built_in), rule))
+    header = ("Operations", "Seconds", "Less tardiness than the best built-in rule", "Than the tuned rule")
+    publish("huge plant", header, [(f"{shop.operations:,}", f"{run['seconds']:.2f}", *gains)])
 
 
 if __name__ == "__main__":
-    main()
+    kept = Records("plants")
+    the_test_plants(kept)
+    huge_plant(kept)
