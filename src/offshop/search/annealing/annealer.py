@@ -32,6 +32,7 @@ MOST_ROUNDS = 60  # after each, all chains go on from the best of them
 # over and over. With far fewer, it gains little, and most of the budget goes to rolling windows.
 SETTLING = 3
 MOST_ROLLING, LEAST_ROLLING = 0.85, 0.3  # shares of the budget
+QUICK_ROLL = 300  # moves for each operation
 # Temperatures, in typical changes of cost. A schedule that is good already is only warmed.
 HOT, WARM, COLD = 3.0, 0.4, 0.08
 MAKESPAN_HEAT, SETUP_HEAT = 0.25, 0.2  # such a change, in mean operations and in mean setups
@@ -85,18 +86,20 @@ class Annealer:
                 earlier, hot = [one.costs for one in self._parts[:index]], HOT if is_first else WARM
                 for_later = 0 if part is self._parts[-1] else TIE_SHARE if is_first else 0.5
                 with budget.keeping(for_later * budget.left()):
-                    if rolls and is_first and slope_of(part.costs, self._shop) and self._has(SECONDS_TO_ROLL):
-                        self._roll(_on_top(part.costs, earlier, 10))
+                    if rolls and is_first and slope_of(part.costs, self._shop):
+                        for seconds in self._seconds_for_rolls():
+                            if self._can_gain(part) and self._has(SECONDS_TO_ROLL):
+                                self._roll(_on_top(part.costs, earlier, 10), seconds)
                         hot = min(WARM * (1 + 2 * Effort.seconds_in(budget) / self._settling), HOT)
                     self._cool(part, earlier, hot)
-                is_first = False
+                is_first &= self._key[part.place] <= part.bound
         return self.best
 
     def _parts_of_key(self, bound: float) -> Iterator[Part]:
         """Yields the parts that can decide anything."""
         shop, objective = self._shop, self.objective
         only = partial(records, COSTS, 1, margin=objective.margin)
-        yield Part(0, costs_of(objective, shop, tie_weight=0), bound)
+        yield Part(0, costs_of(objective, shop, tie_weight=0), max(bound, 0))
         if shop.has_due_dates and not objective.is_only("tardiness"):
             yield Part(1, only(tardiness=1), 0)
         if shop.has_due_dates and objective.margin:
@@ -116,18 +119,23 @@ class Annealer:
         streams = [stream(self.seed, next(self._numbers)) for _ in range(self.budget.lanes)]
         return [Chain(self._shop, self._net, self.objective, one) for one in streams]
 
-    def _roll(self, costs: Records) -> None:
-        """Each lane builds a schedule of its own, since their luck differs by more than twice the effort would gain."""
-        budget, plan, chains = self.budget, replace(self.best, shop=self._shop), self._new_chains()
-        seconds = Effort.seconds_in(budget)
+    def _seconds_for_rolls(self) -> list[float]:
+        """With ample time a quick roll comes first, for whoever stops early and in case it meets the bound."""
+        seconds, quick = Effort.seconds_in(self.budget), QUICK_ROLL * self._shop.operations / MOVES_PER_SECOND
         seconds *= max(MOST_ROLLING / (1 + 0.4 * seconds / self._settling), LEAST_ROLLING)
+        return [quick, seconds - quick] if seconds > 8 * quick else [seconds]
+
+    def _roll(self, costs: Records, seconds: float) -> None:
+        """Has each lane build a schedule of its own, since luck and the assumptions for prices count for much."""
+        budget, plan, chains = self.budget, replace(self.best, shop=self._shop), self._new_chains()
         efforts = [Effort(budget, seconds) for _ in chains]
+        offsets = [next(self._numbers) for _ in chains]
 
         def roll(lane: int) -> Ints:
             share = (lane + 0.5) / len(chains)
             stretch, changeovers = (low + share * (high - low) for low, high in (STRETCHES, CHANGEOVERS))
             chains[lane].net.goal["costs"] = costs
-            pricer = Pricer(plan, costs, Assumptions(stretch, changeovers), self.seed + lane)
+            pricer = Pricer(plan, costs, Assumptions(stretch, changeovers), self.seed + offsets[lane])
             return Roller(chains[lane], pricer, efforts[lane]).run()
 
         for decisions in budget.map(roll, range(len(chains))):

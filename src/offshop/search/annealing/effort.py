@@ -7,6 +7,7 @@ from offshop.support.budget import Budget
 
 MOVES_PER_SECOND = 1_200_000  # nominal, on one core
 FEWEST_STEPS = 16
+OVERDRAFT = 1.1
 
 
 class Effort:
@@ -19,11 +20,11 @@ class Effort:
     @staticmethod
     def seconds_in(budget: Budget) -> float:
         """Says how long each lane can still work."""
-        return budget.left() if budget.iterations is None else budget.left() / budget.lanes / MOVES_PER_SECOND
+        return max(budget.left(), 0) / (1 if budget.iterations is None else budget.lanes * MOVES_PER_SECOND)
 
-    def part(self, share: float) -> "Effort":
-        """Sets aside a share of what is left. What the part spends is spent here too."""
-        return Effort(self._budget, share * self.left(), self)
+    def part(self, seconds: float) -> "Effort":
+        """Sets some of the effort aside. What the part spends is spent here too."""
+        return Effort(self._budget, seconds, self)
 
     def spend(self, moves: int) -> None:
         self.moves += moves
@@ -36,8 +37,9 @@ class Effort:
     def left(self) -> float:
         return 0.0 if self._budget.out_of_time() else self.seconds - self.spent()
 
-    def over(self) -> bool:
-        return self.left() <= 0
+    def is_overdrawn(self) -> bool:
+        """Says whether even work that is nearly done must stop."""
+        return self._budget.out_of_time() or self.spent() > OVERDRAFT * self.seconds
 
     def steps(self) -> Iterator[tuple[float, int]]:
         """Yields the share that is spent, and the most moves to try next, at least once and until all is spent."""

@@ -42,6 +42,7 @@ class Roller:
         shop, floor, net = pricer.shop, floor_of(pricer.shop), chain.net
         self._width, self._unit = window_width(shop, effort.left()), floor.unit * floor.stretch
         self._waiting = np.append(shop.precedence.order, np.arange(shop.operations, net.first_ring))
+        self._targets = np.zeros(len(net.nodes))
         self._on_repricing = 0.0  # of the effort
         chain.net = net._replace(outlooks=np.zeros((self._width, OUTLOOK_POINTS)))
 
@@ -49,21 +50,24 @@ class Roller:
         """Returns the decisions. If the effort runs out, the rest follow their targets."""
         shop, chain, effort = self._shop, self._chain, self._effort
         sweeps = int(np.clip(PRICING * effort.left() * STEPS_PER_SECOND / sweep_size(shop), 1, MOST_SWEEPS))
-        self._pricer.settle(sweeps, effort.over)
+        self._pricer.settle(sweeps, effort.is_overdrawn)
         effort.spend(sweeps * sweep_size(shop) * MOVES_PER_SECOND // STEPS_PER_SECOND)
         self._sort_waiting()
         heat, hot = self._unit * self._pricer.scale, HOT_WITH_CHANGEOVERS if shop.has_setups else HOT
-        window, kept = np.zeros(0, np.int64), []
-        while len(self._waiting):
-            queue = self._waiting
-            width = len(queue) if effort.over() else min(self._width, len(queue))
-            window = self._refilled(window, queue[:width])
+        window, kept = np.zeros(0, np.int64), list[Ints]()
+        not_on_chores = effort.spent()  # which are all but the annealing, from here on
+        while waiting := len(self._waiting):
+            members = self._waiting if effort.is_overdrawn() else self._waiting[: self._width]
+            window = self._refilled(window, members)
             chain.load(window)
-            self._set_boundary(queue[:width])
+            self._set_boundary(members)
             chain.load(window)
-            count = int(KEPT * width) if width < len(queue) else width
-            windows_left = 1.2 + (len(queue) - width) / count  # and a little to spare
-            chain.cool(hot * heat, COLD * heat, effort.part(1 / windows_left))
+            count = int(KEPT * len(members)) if len(members) < waiting else waiting
+            for_window = effort.left() / (1.5 + (waiting - len(members)) / count)  # the last is worth more than one
+            chores = (effort.spent() - not_on_chores) / (len(kept) + 1)
+            annealing = effort.part(max(for_window - chores, for_window / 4))
+            chain.cool(hot * heat, COLD * heat, annealing)
+            not_on_chores += annealing.spent()
             window = chain.decisions()
             kept.append(window[:count])
             self._keep(window[:count])
@@ -72,9 +76,10 @@ class Roller:
 
     def _sort_waiting(self) -> None:
         """Sorts the waiting nodes by their targets, and each after those that it follows."""
-        targets = self._targets = np.zeros(len(self._chain.net.nodes))
+        targets = self._targets
+        targets[:] = 0
         targets[: self._shop.operations] = (self._pricer.start + self._pricer.end) / 2
-        targets *= np.bincount(self._waiting, minlength=len(targets))
+        targets *= np.bincount(self._waiting, minlength=len(targets))  # what is placed holds nothing back
         _put_off(self._chain.net, self._waiting, targets)
         self._waiting = self._waiting[np.argsort(targets[self._waiting], kind="stable")]
 
@@ -116,7 +121,7 @@ class Roller:
         for _ in range(MOST_SWEEPS_A_WINDOW):
             if len(self._waiting) and self._on_repricing < REPRICING * effort.spent():
                 self._on_repricing -= effort.spent()
-                pricer.sweep(pricer.market.response.last_stiffness, NEW_SWEEP, effort.over)
+                pricer.sweep(pricer.market.response.last_stiffness, NEW_SWEEP, effort.is_overdrawn)
                 self._sort_waiting()
                 effort.spend(len(self._waiting) * MOVES_PER_SECOND // STEPS_PER_SECOND)
                 self._on_repricing += effort.spent()
