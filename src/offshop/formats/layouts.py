@@ -6,11 +6,17 @@ from offshop.formats.cells.headers import Layout
 
 
 def _identifier(*words: str) -> str:
-    return ",".join(f"{word} {suffix}" for word in words for suffix in ("", "id", "no", "nr", "number", "name", "code"))
+    return ",".join(
+        f"{word} {suffix}" for word in words for suffix in ("", "id", "no", "nr", "num", "number", "name", "code")
+    )
 
 
 WORK_CENTER = _identifier("work center", "work centre")
-JOB = {"job": _identifier("job", "order", "work order", "production order", "shop order", "wo", "mo")}
+JOB = {
+    "job": _identifier(
+        "job", "order", "work order", "production order", "manufacturing order", "shop order", "wo", "mo"
+    )
+}
 STEP = {"step": _identifier("step", "operation", "op", "sequence", "seq", "op seq", "operation sequence", "task")}
 MACHINE = {"machine": f"{_identifier('machine', 'resource', 'workstation', 'equipment')}, {WORK_CENTER}"}
 # Per piece in a part's routing, and otherwise for the whole order.
@@ -42,9 +48,23 @@ ORDER_FACTS = JOB_FACTS | {
     "status": "state, op status, operation status, step status, order status, job status, complete, completed, "
     "done, finished, is complete",
 }
-LOOSE_PART = {
+# What SAP, Epicor, Odoo and the like call these. Each yields to any of the names above.
+LOOSE_OF_ORDERS = {
+    "quantity": "prod qty, production qty, production quantity, quantity to produce, make qty, run qty, "
+    "operation quantity, operation quantity meinh, order quantity gmein",
+    "due": "req due date, req by, basic finish date",
+    "status": "system status, op complete, operation complete, job complete",
     "part": "item number, item no, item code, item id, material number, material no, product code, product id, "
-    "article number, article no, sku, product, article, item, material, part name"
+    "article number, article no, sku, product, article, item, material, part name",
+}
+# Beside a number, a step's code or name only describes it.
+STEP_NUMBERS = [name for name in STEP["step"].split(",") if not name.endswith(("code", "name"))]
+LOOSE_OF_STEPS = {
+    "step": "opr seq, opr, oper, operation activity, activity,"
+    + ",".join(name for name in STEP["step"].split(",") if name not in STEP_NUMBERS),
+    "machine": "resource group, resource group id, resource grp id, machine group",
+    "duration": "expected duration, est prod hours",
+    "setup": "est set hours",
 }
 ORDER_HINTS = JOB_HINTS | {"parent": "next assembly, used in, goes into, component of", "quantity": "batch size"}
 UNREAD_OF_ORDERS = (
@@ -71,23 +91,30 @@ STEP_FACTS = {
 
 LAYOUTS = {
     "operations": Layout(
-        JOB | STEP | MACHINE | DURATION,
+        JOB | {"step": ",".join(STEP_NUMBERS)} | MACHINE | DURATION,
         STEP_FACTS | ORDER_FACTS,
         stand_ins={"job": "part", "duration": "per piece"},
         second_meanings={"per piece": RUN_TIME},
-        loose_names=LOOSE_PART,
-        hints=ORDER_HINTS | {"per piece": "per unit", "wait": "waiting, delay", "transfer": "overlap"},
+        loose_names=LOOSE_OF_ORDERS | LOOSE_OF_STEPS,
+        hints=ORDER_HINTS
+        | {
+            "per piece": "per unit",
+            "wait": "waiting, delay",
+            "transfer": "overlap",
+            "after": "next op, next operation, next step, prev op, prev step",
+            "pause": "preemptive, preemptable, preemptible, splittable, uninterrupted, nonstop",
+        },
         unread=f"{UNREAD_OF_ORDERS}, per piece, piece time, unit time, cycle time, fixed time, run time, machine time, "
         "labor time, labour time, per hour, setup, changeover, teardown, wait, waiting, queue, move time, lag, "
         "delay, after, transfer, overlap, pause, recipe, operator, skill, crew, attendance, pin, pinned, capacity, "
         "batch size, base qty, base quantity, efficiency, alternative machine, alternate machine, alt machine, "
         "machine 2, time unit, time basis, run basis, run code, run rate, per, cavities, valid, effective, "
-        "routing version, alternate routing, alternative routing, alt routing",
+        "routing version, alternate routing, alternative routing, alt routing, assembly seq, asm, asm seq",
     ),
     "jobs": Layout(
         JOB,
         ORDER_FACTS,
-        loose_names=LOOSE_PART,
+        loose_names=LOOSE_OF_ORDERS,
         hints=ORDER_HINTS,
         unread=f"{UNREAD_OF_ORDERS}, family, recipe, after, machine, routing",
     ),
@@ -97,7 +124,7 @@ LAYOUTS = {
         | {
             "group": "machine group, resource group, pool",
             "capacity": "stations, count, units",
-            "efficiency": "eff, efficiency factor, efficiency pct, efficiency percent, speed factor",
+            "efficiency": "eff, efficiency factor, efficiency pct, efficiency percent, speed factor, time efficiency",
             "family": "recipe, current family, present family, initial family, current setup, current recipe, "
             "set up for, setup family, setup state",
             "batch size": "load size, batch capacity, max batch size, orders per load",
@@ -105,7 +132,12 @@ LAYOUTS = {
         },
         second_meanings={"group": WORK_CENTER},
         loose_names=LOOSE_CALENDAR,
-        hints={"capacity": "quantity, qty, parallel, number of", "efficiency": "speed, oee, utilization, utilisation"},
+        hints={
+            "capacity": "quantity, qty, parallel, number of",
+            "efficiency": "speed, oee, utilization, utilisation, performance, productivity",
+            "batch size": "max load, load capacity, per load",
+            "attendance": "manning, manned, unmanned, staffing",
+        },
         unread="calendar, shift, hours, efficiency, setup, changeover, batch, attendance, unattended, lights out, "
         "operator, skill, crew, available, availability, status, active",
     ),

@@ -25,12 +25,15 @@ def unusable_options(shop: Shop) -> Iterator[tuple[Ints, str]]:
             yield options, f"machine {name} {whose}"
         elif len(whole := options[shop.option_unbroken[options]]):
             runs, attended = shop.option_duration[whole], shop.option_attended[whole]
-            if len(
-                too_long := whole[
-                    ~np.where(attended > 0, _fits(shop, machine, runs, attended), _fits_alone(shop, machine, runs))
-                ]
+            fits_alone = _fits_alone(shop, machine, runs)
+            unattended = fits_alone & (attended > 0) & ~_fits(shop, machine, runs, attended)
+            for chosen, who in (
+                (~fits_alone, "machine {} never works"),
+                (unattended, "the operators of {} never work"),
             ):
-                yield too_long, f"it may not pause, and machine {name} never works that long without a break"
+                if chosen.any():
+                    cause = f"it may not pause, and {who.format(name)} that long without a break"
+                    yield whole[chosen], f"{cause} in the weekly hours"
 
 
 def _fits_alone(shop: Shop, machine: int, runs: Ints) -> np.ndarray:

@@ -37,8 +37,14 @@ PAST = {
     "order", "ordered", "created", "creation", "entered", "entry", "updated", "modified", "changed", "last", "printed",
     "exported", "issued", "invoice", "actual", "rev", "revision", "drawing", "lot", "batch", "no", "number", "id",
 }  # fmt: skip
-OUT_OF_PLAN = {"cancelled", "canceled", "deleted", "closed", "blocked", "inactive", "obsolete", "hold", "onhold"}
 MASS = {"kg", "g", "t", "lb", "lbs", "net", "gross", "unit", "piece", "part"}  # beside the word weight
+# The cells that change nothing, for columns that are not modelled.
+NEUTRAL = {
+    "no|n|false|0|": "cancelled, canceled, deleted, closed, blocked, inactive, obsolete, hold",
+    "yes|y|true|1|x": "active",
+    r"(0([.,:]0+)*)?": "scrap, queue, teardown, assembly seq, asm, qty good, good qty, qty completed, completed qty",
+    r"(1([.,]00?)?)?": "base qty, base quantity, cavities",
+}
 UNITLESS = {"quantity", "part", "transfer", "capacity", "batch size"}  # so that Pcs/h is no quantity
 TYPO_LIKENESS = 0.82  # "relase" and "wieght" reach it; "customer" and "drawing" come near no name
 
@@ -55,7 +61,8 @@ def resembles(name: str, known: Iterable[str]) -> bool:
     if keys & (runs | {run.removesuffix("s") for run in runs}):
         return True
     whole = key(header_unit(name[:100])[0])
-    return len(whole) > 3 and bool(
+    may_be_typo = len(whole) > 3 and parts[-1:] != ["type"]  # Order Type is no slip for Order Qty
+    return may_be_typo and bool(
         get_close_matches(whole, [each for each in keys if each[0] == whole[0]], 1, TYPO_LIKENESS)
     )
 
@@ -92,7 +99,7 @@ def refuse_lookalike_columns(table: Table) -> None:
             refuse_column(table, column, "it holds units of time; write them in the headers or beside the numbers")
         elif meant := _misspelt_option(table, header):
             refuse_column(table, column, f"--column or a setting names {shown(meant)}, which is spelled otherwise")
-        elif _is_description(column) or _flags_nothing(column):
+        elif _is_description(column) or _is_neutral(column):
             continue
         elif name := next((name for name in absent if resembles(header, _suggesting(layout, name))), None):
             refuse_column(table, column, f"it looks like {name}, but is not a name for it", name)
@@ -124,12 +131,13 @@ def _is_description(column: Column) -> bool:
     return bool(PROSE & named or ("weight" in named and MASS & named) or is_coating)
 
 
-def _flags_nothing(column: Column) -> bool:
-    """Recognises a column such as `Cancelled` or `Active` that takes no row out of the plan."""
-    cells, header = {text.lower() for text in column.texts}, key(column.header).removeprefix("is")
-    if header == "active":
-        return cells <= {"yes", "y", "true", "1", "x"}
-    return header in OUT_OF_PLAN and cells <= {"no", "n", "false", "0", ""}
+def _is_neutral(column: Column) -> bool:
+    """Recognises a column that is not modelled, but holds only the value that changes nothing, such as no scrap."""
+    values = {text.lower().rstrip("% ") for text in column.texts}
+    return "not" not in words(column.header) and any(
+        resembles(column.header, names.split(",")) and all(re.fullmatch(pattern, value) for value in values)
+        for pattern, names in NEUTRAL.items()
+    )
 
 
 def _holds_units_of_time(column: Column) -> bool:

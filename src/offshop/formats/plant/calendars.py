@@ -47,7 +47,9 @@ def read_calendars(
         if capacity == 0:
             found.idle[name] = "its capacity is 0"
         elif hours and not weekly(hours[owner].weekly, WEEK):
-            found.idle[name] = "the shifts table gives it no weekly hours"
+            found.idle[name] = (
+                "the shifts table gives it no weekly hours; give it a calendar, or rows such as daily,00:00,24:00"
+            )
         elif owner in gone:
             found.idle[name] = "its downtime never ends"
         elif name in operators.crews and all(("operator", one) in gone for one in operators.crews[name]):

@@ -5,17 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from offshop.formats.cells.column import loosely, non_names, two_spellings
+from offshop.formats.cells.column import NOTHING, loosely, non_names, two_spellings
 from offshop.formats.cells.faults import warn
 from offshop.formats.cells.headers import key
+from offshop.formats.cells.lookalikes import refuse_column
 from offshop.formats.cells.numbers import BLANK, numbers
 from offshop.formats.cells.table import Table
 from offshop.formats.plant.routes import Routes, quantities
 from offshop.formats.plant.timekeeper import Timekeeper
-from offshop.formats.plant.words import UNSAID, statuses
+from offshop.formats.plant.words import UNSAID, names_in, statuses
 from offshop.formats.text import listing, shown
 
 MAX_WEIGHT = 10**9
+SHORTEST_DISTINCTIVE_NAME = 4  # a revision B or a line 12 is an order's name by chance
 Facts = dict[str, dict[str, Any]]  # by column, then by job; times in grains
 
 
@@ -46,11 +48,23 @@ def read_orders(jobs: Table | None, routes: Routes | None, timekeeper: Timekeepe
                 operations.place, f"the routings are by part, but there are no orders; {remedy}"
             )
         return Orders(routes.of_job, facts)
+    if not any(jobs["parent"].texts) and not any(operations["parent"].texts):
+        _refuse_columns_of_orders(jobs)
     by_part = {job: routes.of_part[part] for job, part in facts["part"].items() if part in routes.of_part}
     found = by_part | routes.of_job
     _match_jobs(jobs, routes, found, facts)
     listed = {job: found[job] for job in jobs["job"].texts if job in found}
     return Orders(listed | found if routes.of_part else found, facts)
+
+
+def _refuse_columns_of_orders(jobs: Table) -> None:
+    """Refuses a column that names other orders, since under any header these may be the parents."""
+    known = {name for name in jobs["job"].texts if len(name) >= SHORTEST_DISTINCTIVE_NAME}
+    for column in jobs.others:
+        if all(known.issuperset(names_in(text, known)) for text in column.texts if text.lower() not in NOTHING):
+            cells = zip(jobs["job"].names(required=False), column.names(required=False), strict=True)
+            if any(text != job and text.lower() not in NOTHING for job, text in cells):
+                refuse_column(jobs, column, "it holds names of other orders", "parent")
 
 
 def _gather(table: Table, jobs: list[str], columns: dict[str, tuple[Any, Any]], facts: Facts) -> None:

@@ -50,11 +50,12 @@ def read_operators(table: Table | None, machines: Machines) -> Operators:
 
 def _machines_by_text(column: Column, machines: Machines) -> dict[str, list[str]]:
     known = machines.capacity | machines.groups
+    in_house = [name for name in machines.capacity if not machines.facts[name].unlimited]
     found: dict[str, list[str]] = {}
     reasons = {"": f"is empty; name machines or groups, or write all or {NO_MACHINE}"}
     for text in column.texts:
         if text not in known and text.lower() in (*EVERY_MACHINE, NO_MACHINE, ""):
-            found[text] = list(machines.capacity) if text.lower() in EVERY_MACHINE else []
+            found[text] = in_house if text.lower() in EVERY_MACHINE else []
             continue
         skills = names_in(text, known)
         found[text] = [machine for skill in skills for machine in machines.members(skill)]

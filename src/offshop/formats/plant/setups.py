@@ -54,7 +54,10 @@ def refuse_uncovered_families(
         for family, row in families.items():
             if family == ANY or family in reported or family in covered:
                 continue
-            if not family:
+            if not any(column.texts):
+                remedy = 'add a family column, or pass --column "YOUR HEADER=family"'
+                fault = f"{machine} has changeovers, so its work needs a family; {remedy}"
+            elif not family:
                 fault = f"{machine} has changeovers, so its work needs a family; write * for work that needs none"
             elif loosely(family) in spelled:
                 fault = f"{shown(family)} {two_spellings(spelled[loosely(family)], 'families', 'setups')}"

@@ -7,7 +7,8 @@ from fractions import Fraction
 import numpy as np
 
 from offshop.formats.cells.column import CellError, Column, part_by_part
-from offshop.formats.cells.headers import is_among, key
+from offshop.formats.cells.headers import key
+from offshop.formats.cells.lookalikes import words
 from offshop.formats.cells.numbers import decimal_mark, number
 from offshop.support.arrays import Floats, Ints
 
@@ -15,13 +16,16 @@ UNSAID = -1  # in place of 0 for no, or 1 for yes
 CERTAIN_SEPARATOR = re.compile(r"\s*[;|]\s*")
 SEPARATOR = re.compile(r"\s*(?:[\n,/]|\sor\s)\s*")
 YES_OR_NO = dict.fromkeys(("yes", "y", "true", "x", "1"), 1) | dict.fromkeys(("no", "n", "false", "0"), 0)
-OVER = "complete, completed, done, finished, closed, cnf, teco, clsd, cancelled, canceled, skipped"
+OVER = "complete, completed, done, finished, closed, cnf, teco, clsd, dlv, cancelled, canceled, skipped"
 OPEN = (
     "open, planned, released, new, ready, pending, waiting, queued, not started, to do, scheduled, firm, firmed, "
     "firm planned, created, active, approved, incomplete, rel, crtd, started, running, in progress, in process, wip, "
-    "partial, partially complete, partially completed, pcnf"
+    "partial, partially complete, partially completed, pcnf, waiting for another wo, waiting for components"
 )
-STATUSES = {key(word): is_over for is_over, words in enumerate((OPEN, OVER)) for word in words.split(",")}
+# SAP gives several codes in a cell, as in CNF PRT REL. These say nothing of whether work is left.
+OTHER_CODES = {"PRT", "PPRT", "PRC", "MACM", "MANC", "MSPT", "NMAT", "SETC", "GMPS", "CSER", "PDLV", "RESA", "MILE"}
+ASKED_OF = {"is", "op", "operation", "step", "job", "order"}  # as in OpComplete
+STATUSES = {key(word): is_over for is_over, names in enumerate((OPEN, OVER)) for word in names.split(",")}
 # A bare efficiency up to the first is a factor, and one from the second on is a percentage.
 HIGHEST_FACTOR, LOWEST_PERCENTAGE = 3, 20
 LOWEST_ATTENDED_PERCENTAGE = 5  # below it, a number may count operators
@@ -48,9 +52,23 @@ def yes_or_no(column: Column) -> Ints:
 @part_by_part
 def statuses(column: Column) -> Ints:
     """Says of each row whether its work is over. Only a header such as `Done` gives yes and no a meaning."""
-    asks = is_among(column.header, "complete, completed, done, finished, is complete")
+    *before, last = words(column.header) or [""]
+    asks = last in ("complete", "completed", "done", "finished", "closed") and set(before) <= ASKED_OF
     fault = "is not a known status; write complete for work that is over and open for the rest, or ignore the column"
-    return _looked_up(column, STATUSES | YES_OR_NO if asks else STATUSES, fault)
+    meanings = STATUSES | _of_several_codes(column.texts) | (YES_OR_NO if asks else {})
+    return _looked_up(column, meanings, fault)
+
+
+def _of_several_codes(texts: list[str]) -> dict[str, int]:
+    """Finds the cells that list known codes. The work is over if any code says so."""
+    codes = {
+        text: set(text.split()) - OTHER_CODES for text in texts if re.fullmatch(r"[A-Z]{3,4}( +[A-Z]{3,4})+", text)
+    }
+    return {
+        key(text): max(STATUSES[key(code)] for code in own)
+        for text, own in codes.items()
+        if own and all(key(code) in STATUSES for code in own)
+    }
 
 
 def _looked_up(column: Column, meanings: dict[str, int], fault: str) -> Ints:
