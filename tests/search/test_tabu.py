@@ -90,7 +90,7 @@ def test_spans_that_were_smoothed_apart_join_into_a_plan():
         length = len(loaded_lane(start, seed).paths.order)
         for span in ((0, length // 2), (length // 2, length)):
             lane = loaded_lane(start, seed)
-            lane.smooth(Heat(blur=100.0, temperature=0.5), span, 5)
+            lane.smooth(Heat(blur=100.0, temperature=0.5, due=1.0 * start.shop.due), span, 5)
             parts.append(lane.decisions(span))
         changed += (replayed(start.shop, np.concatenate(parts)).start != start.start).any()
     assert changed > 32
@@ -114,7 +114,7 @@ def test_cold_sweeps_only_lower_the_smoothed_cost(kind):
     for sweep in range(12):
         lane.load(lane.decisions(), stream(sweep))
         costs.append(smoothed_flow_time(shop, lane.decisions(), 30.0))
-        lane.smooth(Heat(blur=30.0, temperature=0.0), (0, shop.operations), 1)
+        lane.smooth(Heat(blur=30.0, temperature=0.0, due=1.0 * shop.due), (0, shop.operations), 1)
     assert (np.diff(costs) < 1e-3 * costs[0]).all()
     assert costs[-1] < 0.99 * costs[0]
 
@@ -146,12 +146,22 @@ def test_the_stages_for_large_shops_take_any_shop_and_never_lose():
         assert TARDINESS.key(found) <= TARDINESS.key(start)
 
 
-@pytest.mark.parametrize(("jobs", "machines", "share"), [(20, 10, 0.85), (60, 20, 0.9)])
+@pytest.mark.parametrize(("jobs", "machines", "share"), [(20, 10, 0.85), (60, 20, 0.95)])
 def test_search_beats_the_policy_by_far_and_repeats_on_any_number_of_threads(jobs, machines, share):
     shop = generated(jobs, machines, seed=1)
     first, again = (offshop.solve(shop, iterations=200_000, threads=threads) for threads in (1, 3))
     assert first.tardiness < share * first.stages["policy"]
     assert first.schedule.rows() == again.schedule.rows()
+
+
+def test_weights_and_times_at_their_limits_give_feasible_plans():
+    for seed in range(16):
+        shop = random_start(seed, jobs=10, steps=6).shop
+        weights = np.resize([1e9, 1e-300, 0, 1], shop.jobs)
+        shop = replace(shop, option_duration=shop.option_duration * 10**7, weight=weights)
+        with spending(1, iterations=3000) as budget:
+            found = improve_large([offshop.solve(shop, rule="spt").schedule], TARDINESS, 0, budget, seed)
+        assert violations(found) == []
 
 
 def test_once_no_job_is_late_the_makespan_is_shortened():

@@ -92,7 +92,8 @@ def _is_long(shop: Shop) -> bool:
 
 
 def _is_long_and_flexible(shop: Shop) -> bool:
-    return _is_long(shop) and shop.options > shop.operations >= 400
+    """Says whether rolling windows beat the search over target dates, which is slower to choose among machines."""
+    return _is_long(shop) and shop.options > max(shop.operations, 4000)
 
 
 def _is_large(shop: Shop) -> bool:

@@ -15,6 +15,7 @@ from offshop.support.budget import Budget
 
 SAMPLING_SHARE = 0.04  # of the time, ahead of the tabu search
 BOUND_SHARE = 0.1  # of the time, on one thread beside the search
+POLICY_SHARE = 0.2  # of the time, at most, where the search does not build on the policy's plan
 MOST_SAMPLES = 256
 STARTS = 32
 
@@ -62,7 +63,10 @@ def _dispatch(request: Request, policy: Policy, budget: Budget) -> tuple[list[Sc
     tasks: list[Callable[[], Schedule | None]] = [partial(by_rule, request, name, give_up) for name in other_rules]
     # With threads to spare the slower policy starts at once. Alone, it must not keep a rule from its turn.
     place = 0 if budget.threads > 1 else len(tasks)
-    tasks.insert(place, partial(greedy, request, policy, give_up))
+    # The search in windows lays out a plan of its own, so on a vast shop the policy must not take all its time.
+    is_brief = budget.iterations is None and search_for(request.shop, request.objective).name == "windows"
+    until = (1 - POLICY_SHARE) * budget.seconds_left() if is_brief else 0
+    tasks.insert(place, partial(greedy, request, policy, lambda: give_up() or budget.seconds_left() < until))
     found = budget.map(lambda task: task(), tasks)
     proposed = found.pop(place)
     return [first, *found], [proposed]

@@ -6,7 +6,7 @@ A stretch of operations on a machine is summed up in four numbers, and two stret
 from typing import NamedTuple
 
 from offshop.dispatch.compiling import inlined
-from offshop.search.graph import Graph
+from offshop.search.tabu.graph import Graph
 from offshop.search.tabu.paths import Paths
 
 

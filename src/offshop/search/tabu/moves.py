@@ -1,8 +1,8 @@
 """The moves of the tabu search: within the blocks of a critical path (N7), and to other machines."""
 
 from offshop.dispatch.compiling import compiled, inlined, signed, unsigned
-from offshop.search.graph import Graph, Nodes
 from offshop.search.tabu.estimates import Stretch, join, longest_through, stretch_of
+from offshop.search.tabu.graph import Graph, Nodes
 from offshop.search.tabu.network import Network
 from offshop.search.tabu.paths import Paths, is_inside, may_reach, trace_critical_path
 from offshop.search.tabu.tabu_list import FORBIDDEN, Memory, forbid_undoing, is_forbidden, offer

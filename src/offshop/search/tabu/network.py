@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from offshop.dispatch.compiling import Records, layout, records
-from offshop.search.graph import Graph, Nodes
+from offshop.search.tabu.graph import Graph, Nodes
 from offshop.shop import Shop, Trait
 from offshop.support.arrays import Ints
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from offshop.dispatch.compiling import compiled, inlined, kernel, signed, unsigned
 from offshop.dispatch.random import Stream, uniform
-from offshop.search.graph import Graph, Nodes, link, unlink
+from offshop.search.tabu.graph import Graph, Nodes, insert, take_out
 from offshop.search.tabu.network import Network
 from offshop.support.arrays import Bools, Ints
 
@@ -51,7 +51,7 @@ def load(network: Network, graph: Graph, paths: Paths, decisions: Ints) -> None:
         graph.before[ring] = graph.after[ring] = paths.entries[machine] = paths.exits[machine] = ring
     listed = visited = 0
     for option in decisions:
-        link(network, graph, option, graph.before[network.rings[network.options[option].machine]])
+        insert(network.options, graph, option, graph.before[network.rings[network.options[option].machine]])
         paths.order[listed] = network.options[option].operation
         listed += 1
         while visited < listed:  # a link follows as soon as its predecessors are listed
@@ -134,8 +134,8 @@ def may_reach(graph: Graph, paths: Paths, source: int, target: int) -> bool:
 def apply_move(network: Network, graph: Graph, paths: Paths, option: int, behind: int, stale: int) -> None:
     """Runs an operation as an option, right behind a node. Rests are renewed from position `stale` back, at least."""
     node = network.options[option].operation
-    unlink(graph, node)
-    link(network, graph, option, behind)
+    take_out(graph, node)
+    insert(network.options, graph, option, behind)
     low = high = signed(paths.position[node])
     ahead = graph.after[node]
     if high < paths.position[behind] < FIXED:

@@ -9,7 +9,7 @@ import numpy as np
 
 from offshop.dispatch.compiling import inlined, kernel, signed
 from offshop.dispatch.random import Stream, below
-from offshop.search.graph import Graph
+from offshop.search.tabu.graph import Graph
 from offshop.search.tabu.moves import pick_move
 from offshop.search.tabu.network import Network
 from offshop.search.tabu.paths import Paths, apply_move, load, new_paths

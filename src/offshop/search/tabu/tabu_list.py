@@ -6,7 +6,7 @@ import numpy as np
 
 from offshop.dispatch.compiling import Records, inlined, layout, records, signed
 from offshop.dispatch.random import Stream, below
-from offshop.search.graph import Graph, Nodes
+from offshop.search.tabu.graph import Graph, Nodes
 from offshop.search.tabu.network import Network
 from offshop.support.arrays import Ints
 

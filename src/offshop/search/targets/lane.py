@@ -8,7 +8,7 @@ import numpy as np
 
 from offshop.dispatch.compiling import Records, records
 from offshop.dispatch.random import Stream
-from offshop.search.graph import Graph
+from offshop.search.tabu.graph import Graph
 from offshop.search.tabu.network import Network
 from offshop.search.tabu.search import Found, Solution, Workspace
 from offshop.search.targets.rounds import COURSE, Snapshot, Walk, take_rounds
@@ -19,10 +19,12 @@ Span = tuple[int, int]  # the first position in the order, and the one after the
 
 TENURE = 2  # shorter than for the makespan, since rounds are short
 # In mean durations: a founder of the population cools from hot, and a child from warm.
-HOT, WARM, COLD = 3.5, 1.5, 0.5
+HOT, WARM, COLD = 3.5, 3.0, 1.0
 
 
 class Lane(Workspace):
+    """Improves a plan by rounds or by sweeps. It stops once the cost of its `jobs` is down to `bound`."""
+
     def __init__(self, network: Network, graph: Graph, jobs: Records, unit: float, bound: float) -> None:
         super().__init__(network, graph, TENURE)
         self.jobs, self._unit, self.bound = jobs.copy(), unit, bound
@@ -49,6 +51,7 @@ class Lane(Workspace):
         return self._run(self._walk(temperature, span, width), iterations, give_up)
 
     def smooth(self, heat: Heat, span: Span, sweeps: int) -> None:
+        """Sweeps a span of a plan that was just loaded. Only `decisions` is valid afterwards."""
         cursor, stream = self.memory.cursor, self.memory.stream
         sweep(self.network, self.graph, self.paths, self._smoothed, self.jobs, span, heat, sweeps, cursor, stream)
 

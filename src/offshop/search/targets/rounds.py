@@ -11,7 +11,7 @@ import numpy as np
 
 from offshop.dispatch.compiling import Record, Records, compiled, inlined, kernel, layout, signed
 from offshop.dispatch.random import Stream, uniform
-from offshop.search.graph import Graph, Nodes, link
+from offshop.search.tabu.graph import Graph, Nodes, insert
 from offshop.search.tabu.moves import pick_move
 from offshop.search.tabu.network import Network
 from offshop.search.tabu.paths import FIXED, Paths, apply_move, is_inside, set_window, update_ends, update_rests
@@ -20,6 +20,7 @@ from offshop.search.tabu.tabu_list import FORBIDDEN, Memory
 from offshop.support.arrays import Ints
 
 HORIZON = 2**61  # a job's tail is this less its target
+FARTHEST = 1e15  # that a target moves at once, so that no weight is small enough to overflow it
 NONE = -1
 MISSED_DEADLINE = 1e30  # what that costs
 
@@ -63,6 +64,8 @@ class Snapshot(NamedTuple):
 
 
 class Walk(NamedTuple):
+    """The state of one run of annealing."""
+
     course: Records
     jobs: Records
     best: Solution
@@ -152,7 +155,7 @@ def _change_targets(graph: Graph, paths: Paths, walk: Walk, stream: Stream) -> i
                 slipping = number
         if slipping != NONE:
             worth = gain * jobs[pulled].weight + _exponential(stream, course.temperature)
-            jobs[slipping].target += int(min(worth / jobs[slipping].weight, 1e15))
+            jobs[slipping].target += int(min(worth / jobs[slipping].weight, FARTHEST))
     return pulled
 
 
@@ -202,7 +205,7 @@ def _meet_targets(network: Network, graph: Graph, paths: Paths, memory: Memory, 
         if most_overdue != NONE and longest > HORIZON:
             # A target that cannot be met would keep the search from all the others.
             job = jobs[most_overdue]
-            job.target += int(EASING * course.unit / job.weight + uniform(memory.stream))
+            job.target += int(min(EASING * course.unit / job.weight, FARTHEST) + uniform(memory.stream))
             paths.rest[job.finish], stale = HORIZON - min(job.target, job.deadline), signed(paths.position[last])
         apply_move(network, graph, paths, status.option, status.behind, stale)
 
@@ -263,6 +266,6 @@ def _restore(network: Network, graph: Graph, paths: Paths, latest: Nodes, snapsh
         node, option = snapshot.nodes[index], snapshot.options[index]
         paths.order[first + index], paths.position[node] = node, first + index
         if option != NONE:
-            link(network, graph, option, latest[network.options[option].machine])
+            insert(network.options, graph, option, latest[network.options[option].machine])
             latest[network.options[option].machine] = node
     update_ends(graph, paths, first, len(paths.order))

@@ -9,9 +9,10 @@ from typing import TypeVar
 import numpy as np
 
 from offshop.dispatch.compiling import records
+from offshop.dispatch.costs import costs_of
 from offshop.dispatch.random import stream
 from offshop.dispatch.timing import decisions_in_time_order, timed
-from offshop.search.prices.pricing import STEPS_PER_SECOND, dispatch_by_target, find_prices
+from offshop.search.prices.pricing import STEPS_PER_SECOND, Assumptions, Pricer, dispatch_by_target, sweep_size
 from offshop.search.tabu.network import network_of
 from offshop.search.tabu.population import Breeding, Population
 from offshop.search.tabu.search import Found
@@ -24,23 +25,31 @@ from offshop.support.budget import Budget
 
 Outcome = TypeVar("Outcome")
 
-LARGE = 1000  # operations, from which on one plan is annealed in windows instead of breeding many
-BREEDING = Breeding(members=0.06, generations=20, fewest_iterations=20)
-PRICING, SMOOTHING, TIES = 0.1, 0.35, 0.01  # shares of the budget; the rounds get the rest
-STRETCHES = 1.04, 1.16  # by how much the prices lengthen work to allow for queues; the lanes try values between
+LARGE = 400  # operations, from which on one plan is annealed in windows instead of breeding many
+BREEDING = Breeding(members=0.035, generations=20, fewest_iterations=20)
+PRICING, MOST_PRICING, TIES = 0.1, 0.4, 0.01  # shares of the budget
+SMOOTHING = 0.4  # of what the prices leave; the rounds get the rest
+STRETCH = 1.05  # by how much the prices lengthen work, to allow for queues
+FEWEST_PRICE_SWEEPS, MOST_PRICE_SWEEPS = 20, 300
 
 # A window has so many operations for each machine. A narrower one is faster, and a wider one has more moves.
 DEPTH, NARROWEST = 20, 400
-BATCH_SECONDS = 0.02  # of rounds, after which the lanes join their work
-BATCH_SWEEPS, SWEEP_COST = 16, 16  # likewise of sweeps; and a sweep's cost, in iterations over the same operations
+# The lanes join their work after each batch. That takes time, but until then each sees the others' spans as they were.
+BATCH_SECONDS = 0.02  # of rounds
+REPORT_EVERY = 25  # batches
+BATCH_SWEEPS, BATCH_STEPS = 8, 400_000  # the most sweeps, and the most operations times sweeps
+SWEEP_COST = 18  # in iterations of the tabu search over the same operations
 
 # Temperatures and blurs go from the first value to the second, in mean durations.
-ROUND_TEMPERATURES, TIE_TEMPERATURES = (1.5, 0.3), (0.3, 0.03)
-SWEEP_TEMPERATURES, BLURS = (0.63, 0.16), (0.8, 0.2)
-QUENCH = 0.1  # the last share of the smoothing, in which both fall much further
+ROUND_TEMPERATURES, TIE_TEMPERATURES = (4.0, 0.6), (0.3, 0.03)
+SWEEP_TEMPERATURES, BLURS = (0.5, 0.2), (0.9, 0.22)
+QUENCH = 0.1  # the last share of the sweeps, in which both fall by these further factors
+QUENCHED_TEMPERATURE, QUENCHED_BLUR = 0.04, 0.4
+LENIENCE = 0.06  # a hot plan is loose, so at first each job gets this share more time before it counts as late
 
 
 def iterations_a_second(shop: Shop) -> float:
+    """Estimates the tabu search's iterations on two cores. Prices and sweeps are counted in the same unit."""
     return 8e8 / (_width(shop) + 50) / math.sqrt(shop.options / shop.operations)
 
 
@@ -59,19 +68,27 @@ def improve_large(
 ) -> Schedule:
     """Prices draw the broad lines, sweeps on smoothed times pack the work, and rounds in windows fit it exactly."""
     search, total = TargetSearch(starts[0], objective, bound, budget, seed), budget.left()
-    stages = ((search.price, 1 - PRICING), (search.smooth, 1 - PRICING - SMOOTHING), (search.anneal, TIES))
-    for stage, kept in stages:
-        if objective.value(search.best) > bound and not budget.out_of_time():
-            with budget.keeping(kept * total):
-                stage()
+
+    def goes_on() -> bool:
+        return objective.value(search.best) > bound and not budget.out_of_time()
+
+    pricing = max(PRICING, FEWEST_PRICE_SWEEPS * search.price_sweep_cost() / max(total, 1e-9))
+    # Small shops come here to compile the stages, and take them all.
+    if goes_on() and (pricing <= MOST_PRICING or search.shop.operations < LARGE):
+        with budget.keeping((1 - min(pricing, MOST_PRICING)) * total):
+            decisions = search.priced()
+        if goes_on():
+            with budget.keeping((1 - SMOOTHING) * budget.left()):
+                search.smooth(decisions)
+    if goes_on():
+        with budget.keeping(TIES * total):
+            search.anneal()
     return search.break_ties()
 
 
 def _width(shop: Shop) -> int:
     """Counts the operations in a window."""
-    return (
-        shop.operations if shop.operations < LARGE else min(max(int(DEPTH * shop.machines), NARROWEST), shop.operations)
-    )
+    return min(max(DEPTH * shop.machines, NARROWEST), shop.operations)
 
 
 def _between(values: tuple[float, float], progress: float) -> float:
@@ -107,26 +124,32 @@ class TargetSearch:
         return Lane(self._network, self._graph, self._jobs, self._unit, self.bound)
 
     def offer(self, decisions: Ints) -> None:
+        """Keeps and reports a plan if it is the best so far."""
         schedule = timed(self.shop, decisions)
         if self.objective.key(schedule) < self.objective.key(self.best):
             self.best = schedule
             self.budget.report(schedule)
 
-    def price(self) -> None:
+    def price_sweep_cost(self) -> float:
+        """Estimates what one sweep of the prices takes, in the budget's unit."""
+        seconds = sweep_size(self.shop) / STEPS_PER_SECOND
+        return seconds if self.budget.iterations is None else seconds * iterations_a_second(self.shop)
+
+    def priced(self) -> Ints:
+        """Orders the operations by the dates that prices give them. As a plan that is loose, but well laid out."""
         shop, budget = self.shop, self.budget
-        seconds = budget.left() / (1 if budget.iterations is None else iterations_a_second(shop))
-        sweeps = int(np.clip(0.8 * seconds * STEPS_PER_SECOND / shop.operations, 1, 400))
+        sweeps = int(np.clip(budget.left() / self.price_sweep_cost(), 1, MOST_PRICE_SWEEPS))
+        pricer = Pricer(self.best, costs_of(Objective(tardiness=1), shop), Assumptions(STRETCH), self.seed)
+        pricer.settle(sweeps, budget.out_of_time)
+        budget.iterations_done += int(sweeps * sweep_size(shop) / STEPS_PER_SECOND * iterations_a_second(shop))
+        if shop.options > shop.operations:  # the machines of the last sweep do not fit dates that are means
+            return decisions_in_time_order(dispatch_by_target(shop, pricer.start))
+        return shop.first_option[shop.precedence.repaired(np.argsort(pricer.start, kind="stable"))]
 
-        def plan(stretch: float) -> Schedule:
-            return dispatch_by_target(shop, find_prices(shop, sweeps, self.seed, budget.out_of_time, stretch).start)
-
-        for found in budget.map(plan, np.linspace(*STRETCHES, budget.lanes).tolist()):
-            self.offer(decisions_in_time_order(found))
-        budget.iterations_done += int(sweeps * shop.operations / STEPS_PER_SECOND * iterations_a_second(shop))
-
-    def smooth(self) -> None:
-        shop, decisions, ends = self.shop, decisions_in_time_order(self.best), self.best.completion
-        sweeps = int(np.clip(BATCH_SWEEPS * 25_000 / shop.operations, 1, BATCH_SWEEPS))
+    def smooth(self, decisions: Ints) -> None:
+        """Anneals a plan by sweeps. Each lane takes a span of time."""
+        shop, ends = self.shop, timed(self.shop, decisions).completion
+        sweeps = int(np.clip(BATCH_STEPS / shop.operations, 1, BATCH_SWEEPS))
 
         def work(heat: Heat, lane: Lane, span: Span) -> tuple[Ints, Ints]:
             ends_before = lane.ends()
@@ -143,19 +166,20 @@ class TargetSearch:
         self.offer(decisions)
 
     def _heat(self, progress: float, ends: Ints) -> Heat:
-        """The more late jobs there are for each machine, the more a move costs, so the temperature follows them."""
         quenched = max(progress - 1 + QUENCH, 0) / QUENCH
-        blur = _between(BLURS, progress) * 0.4**quenched
-        temperature = _between(SWEEP_TEMPERATURES, progress) * 0.04**quenched
-        is_late = 0.5 + 0.5 * np.tanh((ends - self._jobs["due"]) / (2 * FADING * blur * self._unit))
-        flow = float(self._jobs["weight"] @ is_late) / self.shop.machines
-        return Heat(blur * self._unit, temperature / blur * flow**0.6)
+        blur = _between(BLURS, progress) * QUENCHED_BLUR**quenched
+        temperature = _between(SWEEP_TEMPERATURES, progress) * QUENCHED_TEMPERATURE**quenched
+        due = self._jobs["due"] + LENIENCE * (1 - progress) * np.maximum(self._jobs["due"] - self.shop.release, 0)
+        # The more late jobs there are for each machine, the more a move costs, so the temperature follows them.
+        lateness = 0.5 + 0.5 * np.tanh((ends - due) / (2 * FADING * blur * self._unit))
+        flow = float(self._jobs["weight"] @ lateness) / self.shop.machines
+        return Heat(blur * self._unit, temperature / blur * flow**0.6, due)
 
     def anneal(self, breaks_ties: bool = False) -> None:
         """Anneals by rounds. Each lane takes a span of time, unless deadlines hold, which joining could break."""
         budget, decisions = self.budget, decisions_in_time_order(self.best)
         best, lowest = decisions, math.inf
-        for progress in self._progress():
+        for batch, progress in enumerate(self._progress(), 1):
             temperature = _between(TIE_TEMPERATURES if breaks_ties else ROUND_TEMPERATURES, progress)
             spans = [(0, self._length)] if breaks_ties else self._spans()
             walks = self._side_by_side(
@@ -167,11 +191,14 @@ class TargetSearch:
                     best, lowest = found.best.decisions, found.cost
             if lowest <= self._lanes[0].bound:
                 break
+            if batch % REPORT_EVERY == 0:
+                self.offer(best)
             rivals = (walks[number :: len(spans)] for number in range(len(spans)))
             decisions = np.concatenate([min(same, key=lambda walk: walk[0].cost)[1] for same in rivals])
         self.offer(best)
 
     def _walk(self, temperature: float, lane: Lane, span: Span) -> tuple[Found, Ints]:
+        """Runs one lane's batch of rounds. Returns the best that it met, and the decisions that its span ends with."""
         budget, shop = self.budget, self.shop
         seconds = BATCH_SECONDS * max(shop.operations / 20_000, 1)
         if budget.iterations is None:

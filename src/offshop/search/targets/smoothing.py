@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offshop.dispatch.compiling import Records, compiled, inlined, kernel, unsigned
+from offshop.dispatch.compiling import Records, inlined, kernel, unsigned
 from offshop.dispatch.random import Stream, below
-from offshop.search.graph import Graph, Nodes
+from offshop.search.tabu.graph import Graph, Nodes
 from offshop.search.tabu.network import Network
 from offshop.search.tabu.paths import Paths, set_window, update_ends
-from offshop.support.arrays import Ints
+from offshop.support.arrays import Bools, Floats, Ints
 
 STEPS = 128  # smoothed times are whole numbers, with so many to the blur
 FADING = 0.5  # in blurs: a job that is so much earlier than due draws 1/e of the flow
@@ -24,7 +24,7 @@ NO_PATH = -(2**58)
 _LEAD = np.round(STEPS * np.log1p(np.exp(-np.arange(6 * STEPS) / STEPS))).astype(np.int16)
 _REACH = 16 * STEPS
 _FLOW = np.exp(np.arange(-_REACH, _REACH) / STEPS).astype(np.float32)
-_EXPONENTIAL = -np.log((np.arange(1024) + 0.5) / 1024).astype(np.float32)
+_EXPONENTIAL = np.random.default_rng(0).exponential(size=4096).astype(np.float32)  # faster to read than to draw
 
 
 class Smoothed(NamedTuple):
@@ -50,6 +50,7 @@ class Direction(NamedTuple):
 class Heat(NamedTuple):
     blur: float  # in ticks: a path with so much slack carries 1/e of the flow
     temperature: float  # in flow
+    due: Floats  # by job: the date from which it counts as late
 
 
 @kernel
@@ -76,35 +77,38 @@ def sweep(
             graph.end[node] * scale,
             NO_PATH,
         )
-    for node in paths.order:
+    for node in paths.order[:stop]:
         end[node] = _soft_max(end[graph.job_before[node]], end[graph.before[node]]) + duration[node]
-    _set_tails(graph, paths, smoothed, jobs, heat, len(paths.order))
-    for node in paths.order[stop:][::-1]:
-        rest[node] = _soft_max(rest[graph.job_after[node]], rest[graph.after[node]]) + duration[node]
     back = Direction(graph.job_after, graph.job_before, graph.after, graph.before, rest, end, paths.exits)
     forth = Direction(graph.job_before, graph.job_after, graph.before, graph.after, end, rest, paths.entries)
     nodes, turned = paths.order[first:stop], paths.critical[first:stop]
     for number in range(2 * count):
-        is_forward = number % 2 == 1
-        way = forth if is_forward else back
+        way = forth if number % 2 else back
+        if number % 2 == 0:
+            _renew_rests(graph, paths, smoothed, jobs, heat)
         for machine, entry in enumerate(way.entries):
             latest[machine] = entry
         for index in range(len(nodes)):
             turned[index] = nodes[len(nodes) - 1 - index]
         _sweep_once(network, graph, way, duration, paths.marked, turned, nodes, latest, heat, stream)
-        if is_forward:
-            update_ends(graph, paths, first, stop)
-            _set_tails(graph, paths, smoothed, jobs, heat, stop)
 
 
-@compiled
-def _set_tails(graph: Graph, paths: Paths, smoothed: Smoothed, jobs: Records, heat: Heat, stop: int) -> None:
-    """Lets each late job that ends before a position draw its weight in flow. It fades out for jobs on time."""
-    for job in jobs:
-        if paths.window[0] <= paths.position[job.last] < stop:
-            early = (job.due - graph.end[job.last]) / (FADING * heat.blur)
-            fading = min(max(early, 0.0), 1e6) + math.log1p(math.exp(-abs(early)))
-            smoothed.rest[job.finish] = int(STEPS * (math.log(job.weight) - fading)) - smoothed.end[job.last]
+@inlined
+def _renew_rests(graph: Graph, paths: Paths, smoothed: Smoothed, jobs: Records, heat: Heat) -> None:
+    """Lets each late job draw its weight in flow again, which fades out for jobs on time, and carries that back.
+
+    Without this, the flow would dry up in a window that gets shorter, and the temperature would melt it.
+    """
+    (duration, end, rest), later = smoothed, paths.order[paths.window[1] :]
+    update_ends(graph, paths, paths.window[0], len(paths.order))
+    for node in later:
+        end[node] = _soft_max(end[graph.job_before[node]], end[graph.before[node]]) + duration[node]
+    for number, job in enumerate(jobs):
+        early = (heat.due[number] - graph.end[job.last]) / (FADING * heat.blur)
+        fading = min(max(early, 0.0), 1e6) + math.log1p(math.exp(-abs(early)))
+        rest[job.finish] = int(STEPS * (math.log(job.weight) - fading)) - end[job.last]
+    for node in later[::-1]:
+        rest[node] = _soft_max(rest[graph.job_after[node]], rest[graph.after[node]]) + duration[node]
 
 
 @inlined
@@ -113,7 +117,7 @@ def _sweep_once(
     graph: Graph,
     way: Direction,
     duration: Ints,
-    is_ahead: np.ndarray,
+    is_ahead: Bools,
     source: Nodes,
     sink: Nodes,
     latest: Nodes,
@@ -123,6 +127,7 @@ def _sweep_once(
     """Offers each operation another machine, and then to let those behind it pass. `sink` gets the new order."""
     job_before, before, after, end = way.job_before, way.before, way.after, way.end
     is_flexible, free = len(network.options) > len(graph.option), 0
+    luck = below(stream, len(_EXPONENTIAL))
     for node in source:
         is_ahead[node] = True
     for node in source:
@@ -133,7 +138,7 @@ def _sweep_once(
                 _offer_machine(network, graph, way, duration, node, latest, heat, stream)
             while is_ahead[after[node]] and not is_ahead[job_before[after[node]]]:
                 previous, other = before[node], after[node]
-                if _swap_cost(way, duration, node, other) >= _allowance(heat, stream):
+                if _swap_cost(way, duration, node, other) >= _allowance(heat, luck + free):
                     break
                 following = after[other]
                 after[previous], after[other], after[node] = other, node, following
@@ -179,15 +184,15 @@ def _offer_machine(
     old = _soft_max(head, end[previous]) + duration[node] + _soft_max(tail, rest[following])
     new = _soft_max(head, end[behind]) + length + _soft_max(tail, rest[ahead])
     cost = _flow(new) + _flow(end[previous] + rest[following]) - _flow(old) - _flow(end[behind] + rest[ahead])
-    if cost < _allowance(heat, stream):
+    if cost < _allowance(heat, below(stream, len(_EXPONENTIAL))):
         after[previous], before[following] = following, previous
         after[behind], before[node], after[node], before[ahead] = node, behind, ahead, node
         graph.option[node], graph.duration[node], duration[node] = option, network.options[option].duration, length
 
 
 @inlined
-def _allowance(heat: Heat, stream: Stream) -> float:
-    return heat.temperature * _EXPONENTIAL[unsigned(below(stream, len(_EXPONENTIAL)))]
+def _allowance(heat: Heat, luck: int) -> float:
+    return heat.temperature * _EXPONENTIAL[unsigned(luck) % unsigned(len(_EXPONENTIAL))]
 
 
 @inlined
