@@ -87,3 +87,9 @@ def test_collected_schedules_reach_their_pins():
     (log,) = offshop.collect(shop, schedules=30).logs
     assert len(log.decisions) > 1
     assert not any(violations(timed(shop, decisions)) for decisions in log.decisions)
+
+
+def test_a_number_of_schedules_beside_a_plan_needs_a_source():
+    plan = offshop.solve("ta01", rule="spt").schedule
+    with pytest.raises(InputError, match="schedules is for a source"):
+        offshop.collect(plan.shop, plan=plan, schedules=5)

@@ -112,3 +112,8 @@ def test_a_pin_does_not_keep_a_plant_from_a_good_search():
     pinned = offshop.solve(dataclasses.replace(shop, pin=pin), iterations=5000)
     assert pinned.value <= 1.15 * free.value
     assert pinned.stages["policy"] <= 1.3 * free.stages["policy"]
+
+
+def test_a_pool_does_not_wait_for_the_station_that_a_pin_holds():
+    shop = offshop.Shop.from_jobs([[{0: 60}]] * 6, machines=3, twin_of=[-1, 0, 0], pin=[60, -1, -1, -1, -1, -1])
+    assert offshop.solve(shop, rule="spt").makespan == 120

@@ -57,6 +57,8 @@ def collect(
         raise InputError(f"{unused[0]} is for {'given' if shops is None else 'generated'} shops only")
     if out is not None:
         require_output(out, DATASET, (*_listed(shops), *plans))
+    if schedules is not None and plans and not source:
+        raise InputError("schedules is for a source, and beside a plan there is none unless you name one")
     amounts = _amounts(source or ([] if plans else "random"), schedules)
     if not amounts and not plans:
         raise unknown_name("source", source, SOURCES)

@@ -55,13 +55,8 @@ def draft_option(floor: Floor, placed: Records, details: Details, option: int, r
     if step.pin != NONE:
         row = placed[chosen.operation]
         draft.option, draft.station = row.option, details.steps[chosen.operation].station
-        draft.begin, draft.start, draft.end, draft.stints, draft.joins_load = (
-            row.setup_start,
-            row.start,
-            row.end,
-            0,
-            False,
-        )
+        draft.begin, draft.start, draft.end = row.setup_start, row.start, row.end
+        draft.stints, draft.joins_load = 0, False
         return
     if step.follows_transfer:
         ready = _held_back(floor, placed, details, option, ready)
@@ -200,14 +195,16 @@ def _fits_pinned_load(floor: Floor, option: int, ready: int, pin: Record) -> boo
 def _station_for(floor: Floor, details: Details, option: Record, ready: int) -> int:
     """Picks the station of a pool that can start first, and of those the one with the shortest changeover."""
     best, pool = details.stations[option.machine].first_free, floor.extras.stations[option.machine].pool
-    if len(floor.setups) and pool.stop - pool.first > 1:
+    if len(floor.setups) + len(floor.extras.pins) and pool.stop - pool.first > 1:
         soonest, family = (NEVER, NEVER), floor.operations[option.operation].family
         for link in range(pool.first, pool.stop):
             twin = floor.extras.lists[link]
             changeover = setup_time(floor, option.machine, details.stations[twin].family, family)
-            start = (max(details.stations[twin].free + changeover, ready), changeover)
-            if start < soonest:
-                best, soonest = twin, start
+            start, pin = max(details.stations[twin].free + changeover, ready), details.stations[twin].next_pin
+            while pin != NONE and start + option.duration > floor.extras.pins[pin].begin:  # closed time apart
+                start, pin = max(start, floor.extras.pins[pin].end), floor.extras.pins[pin].next
+            if (start, changeover) < soonest:
+                best, soonest = twin, (start, changeover)
     return best
 
 
