@@ -28,16 +28,17 @@ MOST_SPREAD_OPTIONS = 1_000_000
 SECONDS_TO_ROLL, SECONDS_TO_COOL = 8e-6, 1.5e-6  # for each operation, to set out and to hand back a plan
 TIE_SHARE = 0.03  # of the budget
 MOST_ROUNDS = 60  # after each, all chains go on from the best of them
+SHORTEST_ROUND = 30  # moves for each operation
 # Annealing a whole schedule settles within so many moves for each pair of operations. With more to spend, it starts
 # over and over. With far fewer, it gains little, and most of the budget goes to rolling windows.
 SETTLING = 3
-MOST_ROLLING, LEAST_ROLLING = 0.85, 0.3  # shares of the budget
+MOST_ROLLING, LEAST_ROLLING = 0.95, 0.3  # shares of the budget
 QUICK_ROLL = 300  # moves for each operation
 # Temperatures, in typical changes of cost. A schedule that is good already is only warmed.
-HOT, WARM, COLD = 3.0, 0.4, 0.08
+HOT, WARM, COLD = 3.0, 0.45, 0.1
 MAKESPAN_HEAT, SETUP_HEAT = 0.25, 0.2  # such a change, in mean operations and in mean setups
 DEADLINE = 0.5  # mean operations before the best makespan, from which on the end of an order is charged
-STRETCHES, CHANGEOVERS = (1.03, 1.05), (0.45, 0.55)  # the lanes' assumptions for prices range over these
+STRETCHES, CHANGEOVERS = (1.01, 1.04), (0.45, 0.55)  # the lanes' assumptions for prices range over these
 
 
 def suits(shop: Shop) -> bool:
@@ -90,7 +91,7 @@ class Annealer:
                         for seconds in self._seconds_for_rolls():
                             if self._can_gain(part) and self._has(SECONDS_TO_ROLL):
                                 self._roll(_on_top(part.costs, earlier, 10), seconds)
-                        hot = min(WARM * (1 + 2 * Effort.seconds_in(budget) / self._settling), HOT)
+                        hot = min(WARM * (1 + Effort.seconds_in(budget) / self._settling), HOT)
                     self._cool(part, earlier, hot)
                 is_first &= self._key[part.place] <= part.bound
         return self.best
@@ -122,7 +123,7 @@ class Annealer:
     def _seconds_for_rolls(self) -> list[float]:
         """With ample time a quick roll comes first, for whoever stops early and in case it meets the bound."""
         seconds, quick = Effort.seconds_in(self.budget), QUICK_ROLL * self._shop.operations / MOVES_PER_SECOND
-        seconds *= max(MOST_ROLLING / (1 + 0.4 * seconds / self._settling), LEAST_ROLLING)
+        seconds *= max(MOST_ROLLING / (1 + math.sqrt(1.5 * seconds / self._settling)), LEAST_ROLLING)
         return [quick, seconds - quick] if seconds > 8 * quick else [seconds]
 
     def _roll(self, costs: Records, seconds: float) -> None:
@@ -148,7 +149,7 @@ class Annealer:
             return
         budget, shop, heat, chains = self.budget, self._shop, self._heat(part.costs), self._new_chains()
         total = max(Effort.seconds_in(budget), 1e-9)
-        length = max(total / MOST_ROUNDS, 0.002, 30 * shop.operations / MOVES_PER_SECOND)
+        length = max(total / MOST_ROUNDS, 0.002, SHORTEST_ROUND * shop.operations / MOVES_PER_SECOND)
         order_ends = np.arange(shop.options, len(self._net.options))
         decisions = np.append(decisions_in_time_order(replace(self.best, shop=shop)), order_ends)
         while self._can_gain(part):

@@ -19,7 +19,7 @@ from offshop.support.arrays import Floats, Ints
 REPRICE_AFTER = 8  # retimings for each member
 URGENT_SHARE = 0.7  # of the moves, which start from a member whose wait for its machine costs something
 WORK_PER_MOVE, WORK_PER_CALL = 16, 20_000  # retimings. A call takes about a millisecond
-PATIENCE = 40  # retimings, after which a trial on a large network goes on only while it looks like a gain
+PATIENCE = 80  # retimings, after which a trial on a large network goes on only while it looks like a gain
 SMALL = 200  # members
 FOCUS_WIDTH, MOVES_A_VISIT = 2000, 4  # in members; and for each, while the focus passes it
 KEY_LENGTH = 5

@@ -16,15 +16,15 @@ from offshop.search.prices.pricing import STEPS_PER_SECOND, Pricer, sweep_size
 from offshop.shop import Shop
 from offshop.support.arrays import Floats, Ints
 
-DEPTH = 16  # operations for each machine in a window, at 1,000 moves for each. It grows slowly with the effort
-KEPT = 0.28  # the share of a window
+DEPTH = 15  # operations for each machine in a window, at 1,000 moves for each. It grows slowly with the effort
+KEPT = 0.22  # the share of a window
 RENT_FROM = 0.65  # likewise
 LEAST_RENT = 1.5  # in typical weights. Prices see no queues, and so take time on most machines to be free
 PRICING, REPRICING = 0.18, 0.18  # shares of the effort
 MOST_SWEEPS, MOST_SWEEPS_A_WINDOW = 200, 4
 NEW_SWEEP = 0.15  # its share in the means
 # Temperatures, in what a mean operation's delay costs a typical order. Runs of one family need more to melt.
-HOT, HOT_WITH_CHANGEOVERS, COLD = 0.8, 1.3, 0.09
+HOT, HOT_WITH_CHANGEOVERS, COLD = 0.8, 1.3, 0.14
 
 
 def window_width(shop: Shop, seconds: float) -> int:
