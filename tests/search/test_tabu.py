@@ -164,6 +164,12 @@ def test_weights_and_times_at_their_limits_give_feasible_plans():
         assert violations(found) == []
 
 
+def test_a_search_without_a_bound_ends_although_no_job_is_late():
+    start = offshop.solve(generated(6, 3, seed=0, slack=20), rule="edd").schedule
+    with spending(1, iterations=2000) as budget:
+        assert search_for(start.shop, TARDINESS).improve([start], TARDINESS, -1, budget, 0).tardiness == 0
+
+
 def test_once_no_job_is_late_the_makespan_is_shortened():
     shop = generated(10, 5, seed=2, slack=10)
     result = offshop.solve(shop, iterations=50_000)

@@ -20,6 +20,7 @@ Span = tuple[int, int]  # the first position in the order, and the one after the
 TENURE = 2  # shorter than for the makespan, since rounds are short
 # In mean durations: a founder of the population cools from hot, and a child from warm.
 HOT, WARM, COLD = 3.5, 3.0, 1.0
+AMPLE = 80  # iterations for each operation. A shorter search stays cooler, since it could not repair as much
 
 
 class Lane(Workspace):
@@ -39,9 +40,10 @@ class Lane(Workspace):
         self.load(start.decisions, stream)
         graph, operations = self.graph, len(start.start)
         is_child = bool((start.start != (graph.end - graph.duration)[:operations]).any())
-        hot = WARM if is_child else HOT
+        share = min(math.sqrt((iterations + 1) / (AMPLE * operations)), 1)
+        hot, cold = share * WARM if is_child else HOT, share * COLD
         walk = self._walk(hot, (0, len(self.paths.order)), len(self.paths.order))
-        walk.course["cooling"], walk.course["has_targets"] = math.log(hot / COLD) / max(iterations, 1), is_child
+        walk.course["cooling"], walk.course["has_targets"] = math.log(hot / cold) / max(iterations, 1), is_child
         ends = np.maximum.reduceat(start.start + graph.duration[:operations], self.jobs["first"])
         self.jobs["target"] = np.maximum(ends, self.jobs["due"])
         return self._run(walk, iterations, give_up)

@@ -106,7 +106,7 @@ class TargetSearch:
         self._batches, self._rng = count(), np.random.default_rng(seed)
         can_cost = (shop.due != NO_DUE) & (shop.weight > 0)
         mean_weight = float(shop.weight[can_cost].mean()) if can_cost.any() else 1.0
-        self.bound = bound / objective.tardiness / mean_weight * (1 + 1e-12)
+        self.bound = max(bound, 0) / objective.tardiness / mean_weight * (1 + 1e-12)
         self._jobs = records(
             JOB,
             shop.jobs,
