@@ -17,7 +17,7 @@ from offshop.dispatch.timing import decisions_in_time_order, timed
 from offshop.search.annealing.chain import Chain
 from offshop.search.annealing.effort import MOVES_PER_SECOND, Effort
 from offshop.search.annealing.network import new_network
-from offshop.search.annealing.rolling import Roller
+from offshop.search.annealing.rolling import Roller, by_scarcity
 from offshop.search.prices.pricing import Assumptions, Pricer, slope_of, weighed_sum
 from offshop.shop import Objective, Schedule, Shop, Trait, lower_bound
 from offshop.support.arrays import Ints
@@ -39,6 +39,7 @@ HOT, WARM, COLD = 3.0, 0.45, 0.1
 MAKESPAN_HEAT, SETUP_HEAT = 0.25, 0.2  # such a change, in mean operations and in mean setups
 DEADLINE = 0.5  # mean operations before the best makespan, from which on the end of an order is charged
 STRETCHES, CHANGEOVERS = (1.01, 1.04), (0.45, 0.55)  # the lanes' assumptions for prices range over these
+SCARCE_CHANGEOVERS = 0.15  # are added where there is too little effort to form long runs
 
 
 def suits(shop: Shop) -> bool:
@@ -135,6 +136,7 @@ class Annealer:
         def roll(lane: int) -> Ints:
             share = (lane + 0.5) / len(chains)
             stretch, changeovers = (low + share * (high - low) for low, high in (STRETCHES, CHANGEOVERS))
+            changeovers += by_scarcity(self._shop, seconds, SCARCE_CHANGEOVERS, 0)
             chains[lane].net.goal["costs"] = costs
             pricer = Pricer(plan, costs, Assumptions(stretch, changeovers), self.seed + offsets[lane])
             return Roller(chains[lane], pricer, efforts[lane]).run()

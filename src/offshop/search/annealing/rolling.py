@@ -16,11 +16,13 @@ from offshop.search.prices.pricing import STEPS_PER_SECOND, Pricer, sweep_size
 from offshop.shop import Shop
 from offshop.support.arrays import Floats, Ints
 
-DEPTH = 15  # operations for each machine in a window, at 1,000 moves for each. It grows slowly with the effort
+DEPTH = 13  # operations for each machine in a window, where a machine has 100 in all
 KEPT = 0.22  # the share of a window
 RENT_FROM = 0.65  # likewise
 LEAST_RENT = 1.5  # in typical weights. Prices see no queues, and so take time on most machines to be free
 PRICING, REPRICING = 0.18, 0.18  # shares of the effort
+SCARCE_PRICING, SCARCE_REPRICING = 0.28, 0.04  # the same, where the effort is scarce
+SCARCE, ENOUGH, AMPLE = 100, 350, 1000  # moves for each operation
 MOST_SWEEPS, MOST_SWEEPS_A_WINDOW = 200, 4
 NEW_SWEEP = 0.15  # its share in the means
 # Temperatures, in what a mean operation's delay costs a typical order. Runs of one family need more to melt.
@@ -28,9 +30,15 @@ HOT, HOT_WITH_CHANGEOVERS, COLD = 0.8, 1.3, 0.14
 
 
 def window_width(shop: Shop, seconds: float) -> int:
-    """Counts the operations in a window."""
-    depth = DEPTH * (max(seconds, 0) * MOVES_PER_SECOND / shop.operations / 1000) ** 0.2
-    return max(int(max(depth, DEPTH / 2) * shop.machines), 60)
+    """Counts the operations in a window: more in a long shop, whose targets are less exact, and with ample effort."""
+    depth = DEPTH * (shop.operations / shop.machines / 100) ** 0.3
+    depth *= max(seconds * MOVES_PER_SECOND / shop.operations / AMPLE, 1) ** 0.2
+    return max(int(depth * shop.machines), 60)
+
+
+def by_scarcity(shop: Shop, seconds: float, if_scarce: float, if_enough: float) -> float:
+    """Picks a setting between two, by the moves that the effort allows for each operation."""
+    return float(np.interp(seconds * MOVES_PER_SECOND / shop.operations, (SCARCE, ENOUGH), (if_scarce, if_enough)))
 
 
 class Roller:
@@ -43,14 +51,16 @@ class Roller:
         self._width, self._unit = window_width(shop, effort.left()), floor.unit * floor.stretch
         self._waiting = np.append(shop.precedence.order, np.arange(shop.operations, net.first_ring))
         self._targets = np.zeros(len(net.nodes))
+        self._repricing_share = by_scarcity(shop, effort.left(), SCARCE_REPRICING, REPRICING)
         self._on_repricing = 0.0  # of the effort
         chain.net = net._replace(outlooks=np.zeros((self._width, OUTLOOK_POINTS)))
 
     def run(self) -> Ints:
         """Returns the decisions. If the effort runs out, the rest follow their targets."""
         shop, chain, effort = self._shop, self._chain, self._effort
-        sweeps = int(np.clip(PRICING * effort.left() * STEPS_PER_SECOND / sweep_size(shop), 1, MOST_SWEEPS))
-        self._pricer.settle(sweeps, effort.is_overdrawn)
+        share = by_scarcity(shop, effort.left(), SCARCE_PRICING, PRICING)
+        sweeps = int(np.clip(share * effort.left() * STEPS_PER_SECOND / sweep_size(shop), 1, MOST_SWEEPS))
+        self._pricer.settle(sweeps, effort.part(1.3 * share * effort.left()).is_overdrawn)  # on a slow machine
         effort.spend(sweeps * sweep_size(shop) * MOVES_PER_SECOND // STEPS_PER_SECOND)
         self._sort_waiting()
         heat, hot = self._unit * self._pricer.scale, HOT_WITH_CHANGEOVERS if shop.has_setups else HOT
@@ -119,7 +129,7 @@ class Roller:
         operations, ends = shop.option_operation[decisions[decisions < shop.options]], chain.net.nodes["times"]["end"]
         pricer.place(operations, ends[operations], ends[chain.net.first_ring :][: shop.machines])
         for _ in range(MOST_SWEEPS_A_WINDOW):
-            if len(self._waiting) and self._on_repricing < REPRICING * effort.spent():
+            if len(self._waiting) and self._on_repricing < self._repricing_share * effort.spent():
                 self._on_repricing -= effort.spent()
                 pricer.sweep(pricer.market.response.last_stiffness, NEW_SWEEP, effort.is_overdrawn)
                 self._sort_waiting()
