@@ -29,7 +29,7 @@ def kinds(data, learner):
     algorithm, batch = learner(algorithm="bc", hidden=(2,))
     algorithm.update(batch, 1)
     policy = algorithm.policy()
-    run = checkpoint.Run({"seed": 0}, [{"update": 1, "gap": 2.0}], policy.weights)
+    run = checkpoint.TrainingRun({"seed": 0}, [{"update": 1, "gap": 2.0}], policy.weights)
 
     def load_checkpoint(path):
         loaded = checkpoint.load_checkpoint(path, algorithm, run.identity)

@@ -14,7 +14,8 @@ from offshop import Options, solve_shop
 from offshop.dispatch.rules import PRIORITIES
 from offshop.dispatch.timing import time_decisions, timed
 from offshop.search import genetic
-from offshop.shop import Objective, violations
+from offshop.search.loosening import LOOSENED, loosened
+from offshop.shop import Objective, Trait, violations
 
 POLICIES = ("offline", "refined", "plant", "plant-refined")
 WAYS = [*({"rule": rule} for rule in PRIORITIES), *({"policy": name, "samples": 2} for name in POLICIES)]
@@ -105,13 +106,30 @@ def test_just_in_time_takes_a_component_along_with_its_parent():
     assert offshop.solve(shop, just_in_time=True, margin=10).schedule.start.tolist() == [88, 85]
 
 
-def test_a_pin_does_not_keep_a_plant_from_a_good_search():
+def test_a_pin_that_the_policy_would_miss_costs_it_little():
     (shop,) = offshop.generate("plant", jobs=40, machines=5, seed=1)
-    free = offshop.solve(shop, iterations=100_000)
-    pin = np.where(np.arange(shop.operations) == 100, free.schedule.start, -1)
-    pinned = offshop.solve(dataclasses.replace(shop, pin=pin), iterations=5000)
-    assert pinned.value <= 1.15 * free.value
-    assert pinned.stages["policy"] <= 1.3 * free.stages["policy"]
+    pinned = dataclasses.replace(shop, pin=np.where(np.arange(shop.operations) == 50, 3125, -1))
+    free, held = (offshop.solve(one, method="policy", policy="plant-refined") for one in (shop, pinned))
+    assert held.value <= 1.3 * free.value
+
+
+def test_a_loosened_shop_has_a_weighty_due_date_for_a_pin_and_a_quick_machine_for_an_oven():
+    shop = offshop.Shop.from_jobs(
+        [[{0: 5}, {0: 10}, {1: 30}, {0: 1}]], due=[99], pin=[-1, 20, -1, -1], batch_size=[0, 4]
+    )
+    loose = loosened(shop)
+    assert (loose.due.tolist(), loose.weight.tolist(), loose.step_release[1]) == ([30, 99], [20, 1], 20)
+    assert (loose.option_duration[2], loose.wait[2]) == (10, 20)
+    assert not loose.traits & LOOSENED
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_search_that_a_loosened_shop_guides_keeps_every_constraint(seed, monkeypatch):
+    monkeypatch.setattr("offshop.search.improving.SMALL", 1)
+    shop = random_works(seed, set(Trait) - {Trait.OPERATORS})
+    shop = with_pins(offshop.solve(shop, rule="random").schedule, seed)
+    result = offshop.solve(shop, iterations=60)
+    assert result.value <= result.stages["rule"] and not violations(result.schedule)
 
 
 def test_a_pool_does_not_wait_for_the_station_that_a_pin_holds():

@@ -55,8 +55,9 @@ def solve_shop(
     if seconds < math.inf:
         load_kernels(request, method, options.just_in_time)
 
+    threads = options.threads or usable_cores()
     began = perf_counter()
-    with spending(options.threads or usable_cores(), seconds, iterations) as budget:
+    with spending(threads, seconds, iterations) as budget:
         budget.should_stop = stop
         if on_better:
             budget.report = _passing_on_better_plans(objective, method, on_better)
