@@ -10,7 +10,7 @@ import offshop
 from offshop.cli import run
 
 ROOT = Path(__file__).parents[1]
-PAGES = ["README.md", "docs/planning.md", "docs/solving.md", "docs/training.md"]
+PAGES = ["README.md", "docs/planning.md", "docs/solving.md", "docs/search.md", "docs/training.md"]
 BRIEF = {"updates": 4, "shops": 4, "validation_shops": 2}
 
 
