@@ -57,7 +57,7 @@ def tables(seed, size=1):
             *((name, "Mon-Fri", *span.split()) for name, span in hours.items()),
             ("always", "daily", "00:00", "24:00"),
         ],
-        "downtime": [("machine", "start", "end"), ("mill-1", f"{_day(5)} 06:00", f"{_day(6)} 14:00")],
+        "downtime": [("machine", "start", "end"), ("mill-1", f"{working_day(5)} 06:00", f"{working_day(6)} 14:00")],
         "routings": _routings(rng),
         "orders": _orders(rng, size),
     }
@@ -85,17 +85,19 @@ def _orders(rng, size):
     for number in range((ORDERS + ASSEMBLIES) * size):
         name, is_assembly = f"WO-{number + 1}", number < ASSEMBLIES * size
         release = 0 if is_assembly or rng.random() < 0.75 else rng.integers(1, 10)
-        due = _day(max(rng.triangular(1, 11.5, 14), release + rng.uniform(3, 7), 4 * is_assembly))
+        due = working_day(max(rng.triangular(1, 11.5, 14), release + rng.uniform(3, 7), 4 * is_assembly))
         quantity = rng.choice([20, 40]) if is_assembly else rng.choice([20, 20, 20, 40, 40, 40, 60, 60, 100, 140])
         part = PARTS + rng.integers(6) if is_assembly else rng.integers(PARTS)
-        rows.append((name, f"P-{part}", quantity, _day(release) if release else "", due, rng.choice([1, 1, 2, 4]), ""))
+        rows.append(
+            (name, f"P-{part}", quantity, working_day(release) if release else "", due, rng.choice([1, 1, 2, 4]), "")
+        )
         rows += [
             (f"{name}/{n}", f"P-{rng.integers(PARTS)}", quantity, "", "", "", name) for n in range(3 * is_assembly)
         ]
     return rows
 
 
-def _day(working_days):
+def working_day(working_days):
     weeks, rest = divmod(int(working_days), 5)
     return MONDAY + timedelta(7 * weeks + rest)
 

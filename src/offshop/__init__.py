@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from offshop.logs import history as history
     from offshop.plan import Plan as Plan
     from offshop.planning import replan as replan
+    from offshop.planning.comparing import compare as compare
+    from offshop.planning.promising import promise as promise
     from offshop.policy.policy import Policy as Policy
+    from offshop.report.explaining import explain as explain
     from offshop.shop import InputError as InputError
     from offshop.shop import OffshopError as OffshopError
     from offshop.shop import Shop as Shop
@@ -40,9 +43,12 @@ _MODULES = {
     "bench": "benchmarking",
     "check": "formats",
     "collect": "data.collect",
+    "compare": "planning.comparing",
+    "explain": "report.explaining",
     "generate": "data.generators",
     "history": "logs",
     "inspect": "inspecting",
+    "promise": "planning.promising",
     "read": "formats",
     "replan": "planning",
     "solve": "solving",

@@ -76,6 +76,11 @@ def _describe_shop(shop: Shop) -> dict[str, Any]:
         }
     if shop.clock.origin or shop.traits:
         facts |= _loads(shop)
+    if shop.has_due_dates:
+        from offshop.planning.worth import worth_of_an_hour
+
+        if worth := worth_of_an_hour(shop):
+            facts["one_more_hour"] = {f"{kind} {name}": {"saves_weighted_hours": saves} for kind, name, saves in worth}
     if shop.warnings:
         facts["warnings"] = list(shop.warnings)
     return {"kind": "shop", **facts}

@@ -15,7 +15,7 @@ WRITERS = {
     ".csv": "offshop.formats.plans:write_csv",
     ".json": "offshop.formats.plans:write_json",
     ".xlsx": "offshop.report.workbook:write_workbook",
-    ".html": "offshop.report.page:write_page",
+    ".html": "offshop.planning.worth:write_ranked_page",
 }
 
 

@@ -132,7 +132,10 @@ def test_now_may_lie_before_the_plan_begins():
         ({"now": "soon"}, "--now 'soon'"),
         ({"freeze": "-5"}, "--freeze '-5' is negative"),
         ({"progress": planned(("A", 1, "M", 0, 9))}, r"job A step 1 starts or ends after now \(5\)"),
-        ({"progress": planned(("A", 2, "N", 0, 3))}, "job A step 2 has begun, but step 1 before it has not"),
+        ({"plan": planned(("A", 2, "N", 0, 3))}, "job A step 2 has begun, but the plan lacks job A step 1"),
+        ({"stability": "firm"}, "unknown stability 'firm'"),
+        ({"progress": planned(("A", 1, "M", 0, 3)) | {"pieces": [2]}}, "counts pieces of a step with no quantity"),
+        ({"plan": planned(("A", 1, "Old", 7, 16)) | {"pinned": ["yes"]}}, "pinned in the old plan to a machine that"),
         (
             {"progress": table("job step machine start", ("A", 1, "N", 0))},
             "on machine N, where it has no duration",
@@ -163,3 +166,149 @@ def test_the_command(tmp_path, capsys):
     figures = json.loads(capsys.readouterr().out)
     assert figures["became_late"] == [{"job": "R", "due": 12, "end": 15}]
     assert (figures["tardiness"], figures["moved"][0]["start"]) == (3, 15)
+
+
+def day(time):
+    return datetime.fromisoformat(f"2027-03-{time}")
+
+
+@pytest.mark.filterwarnings("ignore:.*families that no operation has")
+@pytest.mark.parametrize("changeovers", [[("black", "white", 90), ("white", "black", 10)], [("*", "*", 90)]])
+def test_a_closed_order_leaves_its_setup_through_every_later_plan(changeovers, tmp_path):
+    rows = [("A", 1, "Line", 180, "black"), ("B", 1, "Line", 60, "white")]
+    shop = {"setups": table("from to duration", *changeovers)}
+    shop["operations"] = table("job step machine duration family", *rows[1:])
+    old = planned(("A", 1, "Line", 0, 180), ("B", 1, "Line", 400, 460)) | {"family": ["black", "white"]}
+    for name in ("first.csv", "second.xlsx", "third.json"):
+        assert replan(shop, old, now=180, out=tmp_path / name, **QUICK).makespan == 330
+        assert offshop.check(shop, old := tmp_path / name) == []
+
+
+def test_running_work_takes_its_present_duration():
+    old = planned(("A", 1, "M", 0, 30))
+    assert replan(ONE_STEP, old, now=10, **QUICK).makespan == 60
+    assert replan(ONE_STEP, planned(("A", 1, "M", 0, 600)), now=10, **QUICK).makespan == 60
+
+
+def test_a_repair_that_ends_early_brings_running_work_forward():
+    shop = ONE_STEP | {"downtime": table("machine start end", ("M", 10, 100))}
+    assert replan(shop, planned(("A", 1, "M", 0, 5000)), now=20, **QUICK).makespan == 150
+
+
+def test_freezing_lets_go_of_work_without_material_or_on_a_broken_machine():
+    shop = {
+        "operations": routes(("A", 1, "M", 60), ("B", 1, "M", 60), ("C", 1, "N", 60), ("C", 1, "O", 60)),
+        "jobs": table("job release", ("A", 9000), ("B", 0), ("C", 0)),
+        "downtime": table("machine start end", ("N", 0, 9000)),
+    }
+    old = planned(("A", 1, "M", 30, 90), ("B", 1, "M", 90, 150), ("C", 1, "N", 30, 90))
+    for stability in ("normal", "strict"):
+        result = replan(shop, old, now=0, freeze=120, stability=stability, **QUICK)
+        assert times(result) == {("A", "1"): ("M", 9000, 9060), ("B", "1"): ("M", 0, 60), ("C", "1"): ("O", 0, 60)}
+        assert result.frozen == 1
+
+
+def test_freezing_counts_working_time():
+    shop = {"operations": routes(("A", 1, "M", 60), ("B", 1, "M", 120), ("C", 1, "M", 60))}
+    shop["shifts"] = table("day from to", ("Mon-Fri", "06:00", "14:00"))
+    spans = [("08 06:00", "08 07:00"), ("08 07:00", "08 09:00"), ("08 09:00", "08 10:00")]
+    old = planned(*((job, 1, "M", day(start), day(end)) for job, (start, end) in zip("ABC", spans, strict=True)))
+    assert replan(shop, old, now=day("05 14:00"), freeze="2h", **QUICK).frozen == 2
+
+
+def test_a_row_marked_pinned_is_a_pin():
+    shop = {"operations": table("job step machine duration due", ("A", 1, "M", 60, 9999), ("R", 1, "M", 240, 240))}
+    result = replan(shop, planned(("A", 1, "M", 120, 180)) | {"pinned": ["yes"]}, now=0, **QUICK)
+    assert times(result) == {("A", "1"): ("M", 120, 180), ("R", "1"): ("M", 180, 420)}
+    assert result.schedule.pinned.tolist() == [3, 0]
+
+
+@pytest.mark.parametrize(
+    ("length", "stability", "first"),
+    [(61, "normal", "A"), (61, "none", "B"), (600, "normal", "B"), (600, "strict", "A")],
+)
+def test_a_sound_plan_stands_unless_another_is_clearly_better(length, stability, first):
+    shop = {"operations": table("job step machine duration due", ("A", 1, "M", length, 0), ("B", 1, "M", 60, 0))}
+    old = planned(("A", 1, "M", 0, length), ("B", 1, "M", length, length + 60))
+    result = replan(shop, old, now=0, stability=stability, **QUICK)
+    assert (result.schedule.rows()[0]["job"], len(result.rearranged)) == (first, first == "B")
+
+
+def test_times_that_merely_shift_rearrange_nothing():
+    result = replan(WITH_RUSH_ORDER, IN_A_ROW, now=5, **QUICK)
+    assert (len(result.moved), result.rearranged) == (2, [])
+
+
+TEN_PIECES = {"operations": {"job": ["A"], "step": [1], "machine": ["M"], "quantity": [10], "per piece": [10]}}
+
+
+@pytest.mark.parametrize(
+    ("booked", "end"),
+    [
+        ([(0, 150, 8)], 220),
+        ([(0, 50, 4), (60, 150, 6)], 150),
+        ([(0, 30, None), (180, None, None)], 250),
+        ([(0, 30, 5), (0, 30, 5), (180, None, None)], 230),  # a repeated row counts once
+        ([(0, None, None), (0, 70, None)], 70),  # a later export has closed the booking
+        ([(0, None, None)], 220),  # it has overrun
+    ],
+)
+def test_bookings_count_by_their_pieces_or_else_their_time(booked, end):
+    progress = table("job step machine start end pieces", *(("A", 1, "M", *row) for row in booked))
+    first = replan(TEN_PIECES, planned(("A", 1, "M", 0, 100)), now=200, progress=progress, **QUICK)
+    assert first.makespan == end
+    for again in (progress, None):
+        assert replan(TEN_PIECES, first, now=200, progress=again, **QUICK).makespan == end
+
+
+def test_a_file_may_hold_only_todays_pieces(tmp_path):
+    plan = planned(("A", 1, "M", 0, 100))
+    days = [(200, (0, 150, 6), 240), (400, (300, 350, 3), 410), (400, (300, 350, 3), 410), (600, (500, 520, 1), 520)]
+    for number, (now, booked, end) in enumerate([*days, days[-1]]):
+        progress, out = table("job step machine start end pieces", ("A", 1, "M", *booked)), tmp_path / f"{number}.csv"
+        assert times(replan(TEN_PIECES, plan, now=now, progress=progress, out=out, **QUICK))["A", "1"] == ("M", 0, end)
+        plan = out
+
+
+def test_a_later_booking_completes_earlier_steps_and_closed_orders_are_passed_over():
+    shop = {"operations": routes(("A", 1, "M", 60), ("A", 2, "N", 60), ("A", 3, "O", 15))}
+    old = planned(("A", 1, "M", 0, 60), ("A", 2, "N", 60, 120), ("A", 3, "O", 120, 135))
+    progress = planned(("A", 2, "N", 120, 190), ("Z", 1, "Gone", 0, 5))
+    result = replan(shop, old, now=240, progress=progress, **QUICK)
+    assert [(row["status"], row["end"]) for row in result.schedule.rows()] == [
+        ("done", 60),
+        ("done", 190),
+        ("planned", 255),
+    ]
+    assert offshop.check(shop, result.schedule) == []
+
+
+def test_solve_and_check_take_progress():
+    shop = {"operations": routes(("A", 1, "M", 60), ("A", 2, "N", 120), ("B", 1, "N", 10))}
+    progress = table(
+        "job step machine start end remaining", ("A", 1, "M", -300, -200, None), ("A", 2, "N", -90, None, 45)
+    )
+    result = offshop.solve(shop, progress=progress, **QUICK)
+    assert (times(result)["B", "1"], result.optimal) == (("N", 45, 55), True)
+    assert offshop.check(shop, result.schedule, progress=progress) == []
+    assert offshop.check(shop, planned(("B", 1, "N", 45, 55)), progress=progress) == []
+    assert [fault.kind for fault in offshop.check(shop, planned(("B", 1, "N", 0, 10)), progress=progress)] == [
+        "overlap"
+    ]
+    with pytest.raises(InputError, match="give a later --start"):
+        offshop.solve(shop, progress=planned(("A", 1, "M", 0, 60)))
+
+
+def test_running_work_keeps_its_operator_its_load_and_its_wait():
+    shop = {
+        "operations": table(
+            "job step machine duration wait",
+            *(("A", 1, "M", 100, 0), ("B", 1, "N", 10, 0), ("C", 1, "Oven", 80, 30), ("C", 2, "P", 5, 0)),
+            ("D", 1, "Oven", 50, 0),
+        ),
+        "machines": {"machine": ["M", "N", "P", "Oven"], "batch size": [None, None, None, 2]},
+        "operators": table("operator skills", ("Ann", "M, N")),
+    }
+    rows = [("A", 1, "M", 0, 60), ("B", 1, "N", 60, 70), ("C", 1, "Oven", 0, 50), ("C", 2, "P", 80, 85)]
+    found = times(replan(shop, planned(*rows, ("D", 1, "Oven", 0, 50)), now=20, **QUICK))
+    assert [found[job, step][1:] for job, step in ("B1", "D1", "C2")] == [(100, 110), (0, 80), (110, 115)]

@@ -63,9 +63,9 @@ def test_each_station_gets_a_printed_page_of_its_work_in_order(plant, saved):
 
 def test_late_orders_come_costliest_first(plant, saved):
     assert list(saved(plant)["late orders"].values) == [
-        ("job", "due", "end", "late by (hours)", "weight", "weighted (hours)"),
-        ("A", monday(13), monday(14), 1, 20, 20),
-        ("B", tuesday(0), tuesday(10, 30), 10.5, 0.5, 5.25),
+        ("job", "due", "end", "late by (hours)", "weight", "weighted (hours)", "main cause"),
+        ("A", monday(13), monday(14), 1, 20, 20, "work"),
+        ("B", tuesday(0), tuesday(10, 30), 10.5, 0.5, 5.25, "machine"),
     ]
 
 
@@ -137,7 +137,7 @@ def test_a_plain_shop_gets_numbers_and_no_needless_columns(in_turn, saved):
         ("1", "1", "1", 0, 2.5, None),
         ("1", "2", "1", 2.5, 5, None),
     ]
-    assert list(book["late orders"].values) == [("job", "due", "end", "late by", "weight", "weighted")]
+    assert list(book["late orders"].values) == [("job", "due", "end", "late by", "weight", "weighted", "main cause")]
 
 
 def test_seconds_are_shown_where_there_are_some(in_turn, saved):

@@ -14,7 +14,7 @@ def inspect(file: str, /, *, json: Json = False, reading: Reading | None = None)
     if json:
         print_json(facts)
         return
-    tables = {name: facts.pop(name) for name in ("machine_load", "skill_load") if name in facts}
+    tables = {name: facts.pop(name) for name in ("machine_load", "skill_load", "one_more_hour") if name in facts}
     constraints = ", ".join(facts.get("constraints", ())) or None
     print_facts(facts | {"constraints": constraints, "warnings": None})  # warnings are on standard error already
     for name, rows in tables.items():

@@ -19,7 +19,10 @@ def replan(
     *,
     now: str,
     progress: Path | None = None,
+    stability: str = "normal",
     freeze: str | None = None,
+    margin: str | None = None,
+    just_in_time: bool = False,
     json: Json = False,
     solving: Solving | None = None,
     reading: Reading | None = None,
@@ -30,11 +33,15 @@ def replan(
         shop: The shop as it is now, with any new orders and downtime.
         plan: The old plan.
         now: The date and time, or a number in a shop without dates.
-        progress: A table of the operations that have begun. Without it, the old plan has run until now.
-        freeze: Work that was to start within this long, such as 2h, keeps its machine and order.
+        progress: A table of bookings. Without it, the old plan has run until now.
+        stability: none, low, normal, high or strict: how much a move must gain. strict only repairs.
+        freeze: Work that was to start within this much working time, such as 2h, keeps its machine and order.
+        margin: How long before their due dates orders should end, where that costs nothing. By default a day.
+        just_in_time: Hold each step back as far as the margin permits.
     """
     solving = solving or Solving()
     keywords = solving.keywords() | (reading or Reading()).keywords()
+    keywords |= {"stability": stability, "margin": margin, "just_in_time": just_in_time}
     with announcing_compilation():
         result = offshop.replan(shop, plan, now=now, progress=progress, freeze=freeze, **keywords)
     if json:
@@ -43,13 +50,14 @@ def replan(
         print_result(result, solving.out)
         counts = f"{result.frozen:,} frozen, {result.added:,} added, {result.dropped:,} dropped"
         print(f"operations: {result.begun:,} begun, {counts}")
-        _print_rows("operations that moved", result.moved)
+        print(f"operations that moved: {len(result.moved):,}, counting those whose times merely shift")
+        print_rows("operations with another machine or place in the order", result.rearranged)
         if result.schedule.shop.has_due_dates:
-            _print_rows("jobs that became late", result.became_late)
+            print_rows("jobs that became late", result.became_late)
     return INTERRUPTED * result.interrupted
 
 
-def _print_rows(title: str, rows: Sequence[Any]) -> None:
+def print_rows(title: str, rows: Sequence[Any]) -> None:
     cut = f" (the first {MOST_ROWS} follow; --json lists all)" * (len(rows) > MOST_ROWS)
     print(f"\n{title}: {len(rows):,}{cut}")
     if rows:

@@ -15,6 +15,7 @@ def solve(
     /,
     *,
     initial: Path | None = None,
+    progress: Path | None = None,
     margin: str | None = None,
     just_in_time: bool = False,
     json: Json = False,
@@ -26,6 +27,7 @@ def solve(
     Args:
         shop: An instance file, a folder of tables, a workbook, or ta01 to ta80.
         initial: A feasible plan for auto or cpsat to start from.
+        progress: A table of the bookings up to the start, for work that is done or under way.
         margin: How long before their due dates orders should end, where that costs nothing. By default a day.
         just_in_time: Hold each step back as far as the margin permits.
     """
@@ -34,6 +36,7 @@ def solve(
         result = offshop.solve(
             shop,
             initial=initial,
+            progress=progress,
             margin=margin,
             just_in_time=just_in_time,
             **solving.keywords(),

@@ -3,9 +3,10 @@
 from offshop.formats.checking import check, feasible_plan
 from offshop.formats.plans import plan_rows, plan_start, read_plan, write_csv, write_json
 from offshop.formats.plant.writing import write_tables
-from offshop.formats.progress import NOT_GIVEN, Progress, read_progress
+from offshop.formats.progress import read_progress
 from offshop.formats.reading import FORMATS, read, read_all, read_for_plan
 from offshop.formats.values import parse_duration, parse_moment
+from offshop.past import NOT_GIVEN, Progress
 
 __all__ = [
     "FORMATS",

@@ -7,24 +7,67 @@ from typing import Any
 import numpy as np
 
 from offshop.formats.plan_reading import operator_detail, read_plan
+from offshop.formats.progress import read_bookings
 from offshop.formats.reading import read_for_plan
-from offshop.shop import InputError, Schedule, Shop, Trait, Violation, violations
+from offshop.past import establish
+from offshop.shop import InputError, Schedule, Shop, Status, Trait, Violation, violations
 from offshop.support.arrays import Bools
 
 ORDER_IN_JOB = ("release", "precedence", "pin")  # the kinds that do not depend on the machine
 GIVE_TIMES = "if the plan holds, give each step's `operators` with their times, as offshop's own plans do"
 
 
-def check(shop: Any, plan: Any, **options: Any) -> list[Violation]:
+def check(shop: Any, plan: Any, *, progress: Any = None, **options: Any) -> list[Violation]:
     """Lists every violation of a plan; none if it is feasible. `options` are those of `read`.
 
     Without a start in the options or the settings, a dated plan begins when it says, or at its earliest time.
+    Work that has begun, by the plan's `status` or by a `progress` table, is not judged, but the rest must fit it.
     """
-    if isinstance(plan, Schedule) and plan.shop is shop:
-        return violations(plan)
+    return _judged(shop, plan, progress, options)[1]
+
+
+def checked_plan(shop: Any, plan: Any, **options: Any) -> Schedule:
+    """Reads a shop with a plan that passes `check`, or raises an error that names its first violation."""
+    schedule, faults = _judged(shop, plan, None, options)
+    _refuse(plan, faults)
+    return schedule
+
+
+def _refuse(plan: Any, faults: list[Violation]) -> None:
+    if faults:
+        name = plan if isinstance(plan, str | os.PathLike) else "the plan"
+        raise InputError(f"{name} is not feasible: {faults[0].message} (violation 1 of {len(faults)})")
+
+
+def _judged(shop: Any, plan: Any, progress: Any, options: dict[str, Any]) -> tuple[Schedule, list[Violation]]:
+    if isinstance(plan, Schedule) and plan.shop is shop and progress is None:
+        return plan, violations(plan)
     shop, spelling = read_for_plan(shop, plan, **options)
     schedule, mismatches = read_plan(shop, plan, **spelling)
-    return mismatches + _explained(_violations(schedule), schedule, plan, spelling)
+    if progress is not None:
+        schedule = _with_bookings(schedule, progress, spelling)
+        lacking = {
+            one.operation for one in mismatches if one.operation is not None and schedule.machine[one.operation] < 0
+        }
+        mismatches = [one for one in mismatches if one.operation is None or one.operation in lacking]
+    return schedule, mismatches + _explained(_violations(schedule), schedule, plan, spelling)
+
+
+def _with_bookings(schedule: Schedule, source: Any, spelling: dict[str, Any]) -> Schedule:
+    """Puts the facts in place of their rows, as of the latest time that the bookings or the plan's notes have."""
+    _, progress, name = read_bookings(schedule.shop, source, spelling)
+    noted = np.zeros(0, np.int64) if schedule.work_done_at is None else schedule.work_done_at
+    known = (progress.start, progress.end, noted, schedule.end[schedule.has_status(Status.DONE)])
+    actual = establish(schedule, int(np.concatenate(known).max(initial=0)), progress, source=name).actual
+    # When running work will end is the plan's to say, since only it knows at what time the bookings were read.
+    goes_on = (
+        actual.has_status(Status.RUNNING) & (actual.machine == schedule.machine) & (actual.start == schedule.start)
+    )
+    goes_on &= schedule.has_status(Status.RUNNING)
+    own, anew = goes_on[schedule.stints[:, 0]], ~goes_on[actual.stints[:, 0]]
+    stints = np.concatenate((schedule.stints[own], actual.stints[anew]))
+    end = np.where(goes_on, schedule.end, actual.end)
+    return replace(actual, end=end, stints=stints, former_family=schedule.former_family)
 
 
 def feasible_plan(shop: Shop, plan: Any, **options: Any) -> Schedule:
@@ -35,9 +78,7 @@ def feasible_plan(shop: Shop, plan: Any, **options: Any) -> Schedule:
     )
     if schedule.status is not None:  # all of it is to be planned again, so all of it is judged
         schedule = replace(schedule, status=None)
-    if faults := faults or _explained(violations(schedule), schedule, plan, spelling):
-        name = plan if isinstance(plan, str | os.PathLike) else "the plan"
-        raise InputError(f"{name} is not feasible: {faults[0].message} (violation 1 of {len(faults)})")
+    _refuse(plan, faults or _explained(violations(schedule), schedule, plan, spelling))
     return schedule
 
 

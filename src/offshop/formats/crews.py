@@ -43,7 +43,7 @@ def assign_operators(schedule: Schedule, choices: Mapping[int, Sequence[int]]) -
     while waiting:
         now, _, number = heapq.heappop(waiting)
         need = timed_needs[number][1]
-        begin, closes = _next_open(machine_hours[schedule.machine[need.operation]], now)
+        begin, closes = machine_hours[schedule.machine[need.operation]].next_span(now)
         offers = [(*_next_free(operator_hours[one], booked[one], begin), one) for one in need.crew]
         begin, leaves, operator = min(offers, key=lambda offer: offer[0])
         if begin == now:
@@ -76,17 +76,9 @@ def _needs(schedule: Schedule, choices: Mapping[int, Sequence[int]]) -> list[tup
     return [(since, need) for since, need in needs if need.left and since < need.until]
 
 
-def _next_open(hours: OpenTime, time: int) -> tuple[int, int]:
-    """Finds the first open moment from a time on, and the end of its span."""
-    weeks = max((time - hours.until) // hours.week + 1, 0) + min((time - hours.since) // hours.week, 0)
-    shift = weeks * hours.week
-    span = min(int(hours.end.searchsorted(time - shift, side="right")), len(hours.end) - 1)
-    return max(int(hours.start[span]) + shift, time), int(hours.end[span]) + shift
-
-
 def _next_free(hours: OpenTime, booked: list[tuple[int, int]], time: int) -> tuple[int, int]:
     """Finds a time before which an operator is not free and, if that is `time` itself, until when they are."""
-    begin, end = _next_open(hours, time)
+    begin, end = hours.next_span(time)
     later = bisect_right(booked, (begin, FAR))
     if later and booked[later - 1][1] > begin:
         begin = booked[later - 1][1]

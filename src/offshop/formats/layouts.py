@@ -213,7 +213,8 @@ UNREAD_TABLES = ("part", "bom", "precedence")
 
 PLAN = Layout(
     JOB | STEP | MACHINE | START | END,
-    {"station": "", "setup_start": "setup from", "status": "", "pinned": "", "operators": "operator"},
+    {"station": "", "setup_start": "setup from", "status": "", "pinned": "", "operators": "operator"}
+    | {"family": "", "former_family": "", "work_done": "", "work_done_at": ""},
     name="plan",
 )
 PROGRESS = Layout(
@@ -222,8 +223,9 @@ PROGRESS = Layout(
         "end": f"{END['end']}, finished, actual end",
         "remaining": "remaining time, left, time left",
         "station": "",
+        "pieces": "pieces done, good pieces, quantity done, qty done, yield",
     },
-    hints={"end": "stop, stopped, ended, completed, completion"},
-    unread="pieces, quantity, qty, percent",
+    hints={"end": "stop, stopped, ended, completed, completion", "pieces": "quantity, qty"},
+    unread="percent",
     name="progress",
 )

@@ -22,7 +22,7 @@ PINNED_WORDS = {
     Pinned.BOTH: ("yes", "y", "true", "1", "x", "pinned"),
 }
 # Besides those of PLAN: headers of the workbook's lists, and those by which other tables are told from a plan.
-OWN_HEADERS = ("family", "load", "next machine", "work", "due", "weight", "duration", "remaining")
+OWN_HEADERS = ("family", "load", "next machine", "work", "due", "weight", "duration", "remaining", "main cause")
 OWN_LENGTHS = ("late by", "weighted", "slack", "flow time")  # which may have a unit
 
 

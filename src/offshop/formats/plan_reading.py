@@ -10,10 +10,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from offshop.formats.cells.column import Column
 from offshop.formats.cells.dates import as_datetime
 from offshop.formats.cells.faults import Faults
 from offshop.formats.cells.moments import moments_together, refuse_mixed_offsets
-from offshop.formats.cells.numbers import BLANK, GRAINS
+from offshop.formats.cells.numbers import BLANK, GRAINS, numbers
 from offshop.formats.cells.sheet import Sheets
 from offshop.formats.cells.spelling import Spelling
 from offshop.formats.cells.table import Table
@@ -21,6 +22,7 @@ from offshop.formats.cells.zones import GRAIN
 from offshop.formats.crews import assign_operators
 from offshop.formats.dispatch_sheets import dispatch_disagreements
 from offshop.formats.layouts import PLAN
+from offshop.formats.names import family_names
 from offshop.formats.plan_columns import row_pins, row_statuses
 from offshop.formats.plan_writing import PLAN_KIND, TIME_COLUMNS, plan_rows
 from offshop.formats.records import (
@@ -36,8 +38,10 @@ from offshop.formats.records import (
 from offshop.formats.stations import assign_stations
 from offshop.formats.stints import ListedStints, listed_stints
 from offshop.formats.text import decode, is_json, parse_json, read_bytes
-from offshop.shop import InputError, Schedule, Shop, Trait, Violation
+from offshop.past import NOT_GIVEN, Departed
+from offshop.shop import NO_FAMILY, InputError, Schedule, Shop, Status, Trait, Violation
 from offshop.support.arrays import Bools, Ints
+from offshop.support.limits import MAX_TICKS
 
 
 def read_plan(
@@ -58,15 +62,25 @@ def read_plan(
     spelling = Spelling(columns, dates, decimal, shop.clock.zone)
     table, sheets = _plan_table(source, spelling, faults)
     operations, stations = row_operations(shop, table), row_stations(shop, table)
-    start, end, setup_start = row_times(shop, table, TIME_COLUMNS)
-    marks = {"status": row_statuses(table), "pinned": row_pins(table)}
+    start, end, setup_start, noted_at = row_times(shop, table, TIME_COLUMNS | {"work_done_at": False})
+    work_done = numbers(table["work_done"], required=False)
+    is_noted = (noted_at != BLANK) & (abs(work_done) < MAX_TICKS)
+    marks = {
+        "status": row_statuses(table),
+        "pinned": row_pins(table),
+        "former_family": _families(shop, table["former_family"]),
+    }
     listed = listed_stints(shop, table)
     stint_times = np.stack(row_times(shop, listed.table, {"start": False, "end": False}))
     is_timed = (stint_times != BLANK).all(axis=0)
     listed.table["operator"].refuse((stint_times != BLANK).any(axis=0) & ~is_timed, "needs both a start and an end")
     faults.raise_if_any()
     own_times = np.stack((start, end, np.where(setup_start == BLANK, start, setup_start)))
-    shop, (times, stint_times) = _in_ticks(shop, table, own_times, stint_times * is_timed)
+    shop, (times, stint_times, noted_at) = _in_ticks(
+        shop, table, own_times, stint_times * is_timed, noted_at * is_noted
+    )
+    marks["work_done"] = np.rint(np.where(is_noted, work_done, 0) * shop.clock.scale).astype(np.int64)
+    marks["work_done_at"] = np.where(is_noted, noted_at, NOT_GIVEN)
 
     row_of = np.full(shop.operations, -1)
     known = np.flatnonzero(operations >= 0)
@@ -76,7 +90,8 @@ def read_plan(
     stations.append([])
     machine = np.array([choices[0] if choices else -1 for choices in stations])[row_of]
     start, end, setup_start = np.pad(times, ((0, 0), (0, 1)))[:, row_of]
-    marks = {name: np.append(values, 0)[row_of] for name, values in marks.items() if name in table.present}
+    blanks = {"former_family": NO_FAMILY, "work_done_at": NOT_GIVEN}
+    marks = {name: np.append(marks[name], blanks.get(name, 0))[row_of] for name in marks if name in table.present}
     schedule = Schedule(shop, machine, start, end, setup_start, row_of, **marks)
     if unsettled := {op: stations[row] for op, row in enumerate(row_of.tolist()) if len(stations[row]) > 1}:
         assign_stations(schedule, unsettled)
@@ -85,6 +100,33 @@ def read_plan(
         schedule = replace(schedule, stints=stints)
     mismatches = _mismatches(schedule, table, operations) + _strangers(table, listed)
     return schedule, mismatches + dispatch_disagreements(shop, table, sheets, spelling)
+
+
+def departed_rows(shop: Shop, source: Any, **spelling: Any) -> list[Departed]:
+    """Lists the rows of a plan that has been read, whose operations the shop lacks and whose machines it has."""
+    table, _ = _plan_table(source, Spelling(**spelling, zone=shop.clock.zone), Faults())
+    _, ((start, end),) = _in_ticks(shop, table, np.stack(row_times(shop, table, {"start": True, "end": True})))
+    families = (_families(shop, table[name]) for name in ("family", "former_family"))
+    columns = (start, end, row_statuses(table) == Status.DONE, *families)
+    stations = row_stations(shop, table)
+    return [
+        Departed(stations[row][0], *(column[row].item() for column in columns))
+        for row in np.flatnonzero(row_operations(shop, table) < 0).tolist()
+        if stations[row]
+    ]
+
+
+def plan_families(source: Any, spelling: Spelling) -> list[str]:
+    """Names the families in a plan, which its machines may still be set up for."""
+    table, _ = _plan_table(source, spelling, Faults())
+    return [*table["family"].texts, *table["former_family"].texts]
+
+
+def _families(shop: Shop, column: Column) -> Ints:
+    numbered = {
+        name: number for number, name in enumerate(family_names(shop)) if name and number < shop.setups.shape[-1]
+    }
+    return np.array([numbered.get(text, NO_FAMILY) for text in column.texts], np.int64)[column.codes]
 
 
 def operator_detail(shop: Shop, source: Any, **spelling: Any) -> Literal["none", "names", "times"]:
@@ -182,18 +224,19 @@ def _strangers(table: Table, listed: ListedStints) -> list[Violation]:
 
 
 def _mismatches(schedule: Schedule, table: Table, operations: Ints) -> list[Violation]:
-    shop, row_of, numbers = schedule.shop, schedule.rank, table["job"].row_numbers
+    shop, row_of, row_numbers = schedule.shop, schedule.rank, table["job"].row_numbers
     found = []
     for row in np.flatnonzero((operations < 0) | (row_of[operations] != np.arange(table.rows))).tolist():
-        name = f"{row_operation_name(table, row)} in row {numbers[row]}"
+        name = f"{row_operation_name(table, row)} in row {row_numbers[row]}"
         if operations[row] < 0:
             found.append(Violation("unknown", f"{name} is not in the shop"))
         else:
-            found.append(Violation("repeated", f"{name} is already in row {numbers[row_of[operations[row]]]}"))
+            found.append(Violation("repeated", f"{name} is already in row {row_numbers[row_of[operations[row]]]}"))
     for operation in np.flatnonzero(schedule.machine < 0).tolist():
         name, row = shop.operation_name(operation), row_of[operation]
         if row < 0:
             found.append(Violation("missing", f"{name} is missing from the plan"))
         else:
             found.append(Violation("machine", f"{name} is on {row_machine_name(table, row)}, which the shop lacks"))
+        found[-1].operation = operation
     return found

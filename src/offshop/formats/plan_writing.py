@@ -8,11 +8,12 @@ import numpy as np
 
 from offshop.formats.cells.writing import as_text, write_rows
 from offshop.formats.kinds import PLANS
-from offshop.formats.names import job_names, machine_names, step_names
+from offshop.formats.names import family_names, job_names, machine_names, step_names
 from offshop.formats.outputs import require_output
 from offshop.formats.plan_columns import carried_columns, fact_columns
 from offshop.formats.stints import operators_cell, stint_lists
-from offshop.formats.ticks import user_moments, written_moments
+from offshop.formats.ticks import user_lengths, user_moments, written_moments
+from offshop.past import NOT_GIVEN
 from offshop.shop import Clock, InputError, Schedule, Trait
 from offshop.support.arrays import Ints
 from offshop.support.files import PathLike, replacing
@@ -32,7 +33,7 @@ def write_csv(schedule: Schedule, path: PathLike) -> None:
     require_output(path, PLANS[".csv"])
     columns = _columns(schedule, written_moments)
     for name, cells in columns.items():
-        if name not in TIME_COLUMNS and isinstance(cells[0], str):
+        if name not in (*TIME_COLUMNS, "work_done_at") and isinstance(cells[0], str):
             columns[name] = as_text(cells)
     write_rows(path, as_text(list(columns)), zip(*columns.values(), strict=True))
 
@@ -77,7 +78,23 @@ def _columns(
     further: dict[str, Any] = fact_columns(schedule)
     if Trait.OPERATORS in shop.traits:
         further["operators"] = list(map(as_cell, stint_lists(schedule)))
+    further |= _notes(schedule, moments)
     return columns | {title: _take(cells, order) for title, cells in (further | carried_columns(shop)).items()}
+
+
+def _notes(schedule: Schedule, moments: Callable[[Clock, Ints], list[Any]]) -> dict[str, list[Any]]:
+    """Returns the columns in which a re-plan tells the next one what its rows do not show."""
+    clock, notes = schedule.shop.clock, dict[str, list[Any]]()
+    if schedule.former_family is not None:
+        notes["former_family"] = _take(family_names(schedule.shop), schedule.former_family)
+    if schedule.work_done is not None and schedule.work_done_at is not None:
+        is_noted = schedule.work_done_at != NOT_GIVEN
+        for name, cells in (
+            ("work_done", user_lengths(clock, schedule.work_done)),
+            ("work_done_at", moments(clock, schedule.work_done_at * is_noted)),
+        ):
+            notes[name] = [cell if shown else None for cell, shown in zip(cells, is_noted.tolist(), strict=True)]
+    return notes
 
 
 def _take(values: Sequence[Any], places: Ints) -> list[Any]:

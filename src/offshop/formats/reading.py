@@ -15,7 +15,7 @@ from offshop.formats.cells.workbooks import WORKBOOK_SIGNATURES, workbook_sheets
 from offshop.formats.instances import INSTANCE_FORMATS, Instance, choose, instances
 from offshop.formats.instances.blocks import HEADER
 from offshop.formats.layouts import PLANT
-from offshop.formats.plan_reading import plan_start, recorded_clock
+from offshop.formats.plan_reading import plan_families, plan_start, recorded_clock
 from offshop.formats.plant.reader import read_plant
 from offshop.formats.plant.settings import Settings, with_table
 from offshop.formats.plant.sources import folder_sheets, frame_sheets, named_sheets
@@ -73,6 +73,7 @@ def read_for_plan(
     if plan is not None and not isinstance(source, Shop):
         began, zone = recorded_clock(plan)
         settings = replace(settings, plan_start=lambda _: began, plan_zone=zone)
+        settings = replace(settings, plan_families=partial(plan_families, plan))
         if not began and not isinstance(plan, Schedule):
             settings = replace(settings, plan_start=lambda spelling: plan_start(plan, **asdict(spelling)))
     shop, settings = _read(source, format, instance, settings)

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from offshop.shop import Clock
 from offshop.support.arrays import Ints
 
+Moment = datetime | float  # as the user sees it
+
 
 def user_lengths(clock: Clock, ticks: Ints) -> list[Any]:
     return ticks.tolist() if clock.scale == 1 else [clock.units(tick) for tick in ticks.tolist()]

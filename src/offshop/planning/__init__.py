@@ -1,4 +1,4 @@
-"""`replan`: an old plan and what has happened in, a checked new plan out."""
+"""A planner's day: `replan`, and the questions `explain`, `promise` and `compare`."""
 
 from offshop.planning.changes import LateJob, Move, Replan
 from offshop.planning.replanner import replan

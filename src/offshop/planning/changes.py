@@ -1,17 +1,15 @@
 """What `replan` returns: a result, and how it differs from the old plan."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from offshop.formats.ticks import user_moments
+from offshop.formats.ticks import Moment, user_moments
 from offshop.shop import Schedule
+from offshop.shop.moves import MoveCosts
 from offshop.solving import Result
-from offshop.support.arrays import Bools
-
-Moment = datetime | float
+from offshop.support.arrays import Bools, Ints
 
 
 class Move(NamedTuple):
@@ -33,7 +31,8 @@ class LateJob(NamedTuple):
 class Replan(Result):
     """Figures are those of the whole plan. The bound holds for plans that keep what is begun or frozen."""
 
-    moved: list[Move]  # of the work that has not begun, in the order of the new starts
+    moved: list[Move]  # the open work with another machine or start, in the order of the new starts
+    rearranged: list[Move]  # the open work with another machine, or another place in its machine's order
     became_late: list[LateJob]  # new jobs included
     begun: int  # operations, as are the next three
     frozen: int
@@ -42,17 +41,25 @@ class Replan(Result):
 
     def figures(self) -> dict[str, Any]:
         counts = {name: getattr(self, name) for name in ("begun", "frozen", "added", "dropped")}
-        lists = {name: [row._asdict() for row in getattr(self, name)] for name in ("moved", "became_late")}
+        lists = {
+            name: [row._asdict() for row in getattr(self, name)] for name in ("moved", "rearranged", "became_late")
+        }
         return super().figures() | counts | lists
 
 
-def has_moved(old: Schedule, new: Schedule) -> Bools:
-    return (old.rank >= 0) & ((new.machine != old.machine) | (new.start != old.start))
+def moves(old: Schedule, new: Schedule, begun: Bools) -> tuple[list[Move], list[Move]]:
+    """Lists the open work that has another machine or start, and that which has another machine or place."""
+    was_open, order = (old.rank >= 0) & ~begun, new.order()
+    differs = was_open & ((new.machine != old.machine) | (new.start != old.start))
+    # Where either of two steps could count as the one that moved, it is the one whose start changed more.
+    shift = abs(new.start - old.start)
+    weight = was_open * (1 + 1 / (2 + shift) / len(shift))
+    is_rearranged = was_open & (MoveCosts.of(old, weight).moved(new) | (old.machine < 0))
+    return _rows(old, new, order[differs[order]]), _rows(old, new, order[is_rearranged[order]])
 
 
-def moves(old: Schedule, new: Schedule, begun: Bools) -> list[Move]:
-    shop, order = new.shop, new.order()
-    ops = order[(has_moved(old, new) & ~begun)[order]]
+def _rows(old: Schedule, new: Schedule, ops: Ints) -> list[Move]:
+    shop = new.shop
     shared = {shop.machine_name(machine) for machine, station in enumerate(shop.stations) if station > 1}
     names: list[Any] = [
         f"{name} #{station}" if (name := shop.machine_name(machine)) in shared else name

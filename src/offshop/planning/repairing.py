@@ -1,79 +1,100 @@
-"""The old plan made to fit the work that has not begun."""
-
-from dataclasses import replace
-from typing import NamedTuple
+"""The old plan, made to fit the work that is left."""
 
 import numpy as np
 
-from offshop.planning.remainder import remainder
-from offshop.planning.situation import Situation
-from offshop.shop import Schedule, Shop
+from offshop.dispatch.timing import timed
+from offshop.search.priorities.pins import keeping_pins, pinned_work
+from offshop.search.steady.fitting import with_gaps_filled
+from offshop.shop import Objective, Schedule, Shop, Trait
 from offshop.shop.earliest import heads
-from offshop.support.arrays import Bools, Ints
+from offshop.shop.open_time import FAR
+from offshop.support.arrays import Ints
 
 
-class Repair(NamedTuple):
-    old: Schedule  # of the shop of the work that has not begun
-    frozen: Ints  # decisions that come first in any new plan
-    drafts: list[Ints]  # the other decisions: with new work at the end, and with new work first
+def repair(old: Schedule, objective: Objective, now: int) -> Schedule:
+    """Returns the best of a few plans that keep the old machines and orders wherever those still work.
+
+    Work leaves a machine that is down, and work that cannot run for a while lets the rest pass. New work goes first,
+    last or by its due date. With operators, a further plan keeps all the times that still hold, and uses their gaps.
+    """
+    shop = old.shop
+    if Trait.PINS in shop.traits:
+        pinned_work(shop)
+    is_new, resumes = old.rank < 0, back_in_service(old, now)
+    options, ready = _options(old, resumes, now)
+    turn = np.minimum(old.setup_start, old.start) if Trait.OPERATORS in shop.traits else old.start
+    lengths = np.where(is_new, shop.option_duration[options] + shop.option_setup[options], old.end - turn)
+    before = shop.precedence.arcs[:, 0]
+    arc_lengths = shop.wait[before] + lengths[before] * (shop.arc_transfer == 0)
+
+    turns = [turn]
+    if is_new.any():
+        turns = [np.where(is_new, starts, turn) for starts in _new_starts(old, now)]
+    blocked = ~is_new & (ready > np.maximum(old.start, now) + shop.shortest.mean())
+    if blocked.any():
+        held = shop.precedence.forward(np.where(blocked, ready, -FAR), arc_lengths)
+        turns += [np.maximum(one, held) for one in turns]
+    orders = [shop.precedence.repaired(np.lexsort((old.rank, old.end, old.start, one))) for one in turns]
+    drafts = [keeping_pins(timed(shop, options[order])) for order in orders]
+    if Trait.OPERATORS in shop.traits and (patched := with_gaps_filled(old, objective, now)):
+        drafts.append(patched)
+    return min(drafts, key=objective.key) if len(drafts) > 1 else drafts[0]
 
 
-def repair(situation: Situation) -> Repair:
-    past, whole = situation.past, situation.old
-    shop, left, _ = remainder(past.actual, past.begun, situation.now)
-    columns = (whole.machine, whole.start, whole.end, whole.setup_start, whole.rank)
-    old = Schedule(shop, *(column[left] for column in columns))
-    kept, options = old.options() >= 0, _options(old)
-    orders = [_order(old, np.full(shop.operations, old.makespan + 1)), _order(old, heads(shop))]
+def back_in_service(old: Schedule, now: int) -> Ints:
+    """Finds when the machine is back, for each operation that downtime would hold up for long. Others get -FAR."""
+    shop, options, resumes = old.shop, old.options(), np.full(old.shop.operations, -FAR)
+    for machine in (number for number, calendar in enumerate(shop.calendars) if calendar.downtime):
+        rows = np.flatnonzero((old.machine == machine) & (options >= 0))
+        hours, regular = shop.machine_time(machine), shop.regular_time(machine)
+        start, run = np.maximum(old.start[rows], now), np.maximum(shop.option_duration[options[rows]], 1)
+        end = hours.moment(hours.worked(start) + run - 1) + 1
+        lost = regular.worked(end) - regular.worked(np.maximum(old.end[rows], start)) - run * (old.end[rows] <= start)
+        is_down = regular.worked(end) - regular.worked(start) > run
+        stranded = is_down & (lost > np.minimum(run, shop.shortest.mean()))
+        resumes[rows[stranded]] = np.maximum(end - run, start)[stranded]
+    return resumes
 
-    setting_up = past.setting_up[left] & kept
-    due_soon = kept & (old.start < situation.now + situation.freeze) & (situation.freeze > 0)
-    frozen = _with_predecessors(shop, options, orders[0], setting_up | due_soon)
-    first = options[orders[0][frozen[orders[0]]]]
-    shop = _crediting_setups(shop, first, setting_up, past.actual.setup_start[left], situation)
-    return Repair(replace(old, shop=shop), first, [options[order[~frozen[order]]] for order in orders])
 
+def _options(old: Schedule, resumes: Ints, now: int) -> tuple[Ints, Ints]:
+    """Keeps each operation's machine or, if that cannot take it, picks the one on which it would end first.
 
-def _options(old: Schedule) -> Ints:
-    """The old machine, or else the one that would be done with its work first."""
+    Also returns from when each can run there.
+    """
     shop, options = old.shop, old.options()
-    load, kept = shop.available.copy(), options[options >= 0]
-    np.add.at(load, shop.option_machine[kept], shop.option_duration[kept])
-    for op in np.flatnonzero(options < 0).tolist():
-        own = np.arange(shop.first_option[op], shop.first_option[op + 1])
-        options[op] = own[np.argmin(load[shop.option_machine[own]] + shop.option_duration[own])]
-        load[shop.option_machine[options[op]]] += shop.option_duration[options[op]]
-    return options
+    ready, free = shop.earliest.copy(), shop.available.tolist()
+    homeless = np.flatnonzero((options < 0) | (resumes > -FAR))
+    starts = np.where(old.rank < 0, heads(shop), np.maximum(old.start, now)) if len(homeless) else old.start
+    hours = [shop.machine_time(machine) for machine in range(shop.machines)]
+    for operation in homeless[np.argsort(starts[homeless], kind="stable")].tolist():
+        offers = []
+        for option in range(shop.first_option[operation], shop.first_option[operation + 1]):
+            machine = int(shop.option_machine[option])
+            start, closes = hours[machine].next_span(max(free[machine], starts[operation]))
+            end = start + int(shop.option_duration[option] + shop.option_setup[option])
+            end = end if end <= closes else hours[machine].after_work(start, end - start)
+            offers.append((end, machine != old.machine[operation], option, machine, start))
+        end, _, options[operation], machine, start = min(offers)
+        free[machine] = free[machine] if shop.unlimited[machine] else end
+        ready[operation] = max(ready[operation], start)
+    return options, np.maximum(ready, _busy_until(shop, options, old))
 
 
-def _order(old: Schedule, new_start: Ints) -> Ints:
-    """The old order, with new operations at the given times, and none before an earlier step of its job."""
-    known = old.order()[old.rank[old.order()] >= 0]
-    place = 2 * np.searchsorted(old.start[known], new_start)
-    place[known] = 2 * np.arange(len(known)) + 1
-    apart = old.shop.operation_job * (place.max() + 1)  # so that the running minimum stays within a job
-    return np.argsort(np.minimum.accumulate((place + apart)[::-1])[::-1] - apart, kind="stable")
+def _busy_until(shop: Shop, options: Ints, old: Schedule) -> Ints:
+    """Finds when the machine of each operation has done its running work."""
+    return np.where(old.rank < 0, 0, shop.available[shop.option_machine[options]])
 
 
-def _with_predecessors(shop: Shop, options: Ints, order: Ints, marked: Bools) -> Bools:
-    """Also marks whatever must run before marked work, in its job or on its machine."""
-    jobs, machines, closed = set(), set(), marked.copy()
-    backwards = order[::-1]
-    places = shop.operation_job[backwards].tolist(), shop.option_machine[options[backwards]].tolist()
-    for op, job, machine in zip(backwards.tolist(), *places, strict=True):
-        if marked[op] or job in jobs or machine in machines:
-            closed[op] = True
-            jobs.add(job)
-            machines.add(machine)
-    return closed
-
-
-def _crediting_setups(shop: Shop, frozen: Ints, setting_up: Bools, since: Ints, situation: Situation) -> Shop:
-    """A machine that is setting up for its next operation has been available since that setup began."""
-    machines, firsts = np.unique(shop.option_machine[frozen], return_index=True)
-    next_up = shop.option_operation[frozen[firsts]]
-    credited = setting_up[next_up] & (shop.available[machines] == situation.now)
-    available = shop.available.copy()
-    floor = situation.old.shop.available[machines]
-    available[machines[credited]] = np.maximum(since[next_up], floor)[credited]
-    return replace(shop, available=available)
+def _new_starts(old: Schedule, now: int) -> list[Ints]:
+    """Lists times for new work: as soon as it can run, spread out up to its due date, and after all the old work."""
+    shop, known = old.shop, old.rank >= 0
+    lag = min(int(old.start[known].min(initial=now)) - now, 0)  # the old plan may be behind
+    head, last = heads(shop), int(old.end[known].max(initial=now)) + 1
+    starts = [head + lag, head - now + last]
+    if shop.has_due_dates:
+        job, way = shop.operation_job, head - now + shop.shortest + shop.tail
+        time_allowed = np.clip(shop.due[job] - now, way, np.maximum(last - now, way))
+        starts.append(
+            now + ((head - now + shop.shortest / 2) * (0.7 * time_allowed / np.maximum(way, 1))).astype(np.int64)
+        )
+    return starts

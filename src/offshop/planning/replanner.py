@@ -1,17 +1,19 @@
-"""The way in to re-planning, and the way out: through the checker."""
+"""`replan`: reads a shop with its old plan, plans what is left and saves the new plan."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+from offshop.formats import parse_duration
 from offshop.plan import plan_paths
 from offshop.planning.changes import Replan, moves, newly_late
-from offshop.planning.repairing import repair
-from offshop.planning.searching import reschedule, without_choices
-from offshop.planning.situation import read_situation
+from offshop.planning.rescheduling import reschedule
+from offshop.planning.situation import parsed_option, read_situation
+from offshop.planning.stability import DEFAULT_STABILITY, scale_of
 from offshop.policy.policy import Policy
-from offshop.shop import BASIC_TRAITS, OffshopError, criterion_of, require_support, violations
-from offshop.solving import Result
-from offshop.solving.options import checked_method
+from offshop.shop import InputError, Objective
+from offshop.solving import Options
+from offshop.solving.solver import read_objective
 from offshop.support.files import PathLike
 
 
@@ -21,9 +23,12 @@ def replan(
     *,
     now: Any,
     progress: Any = None,
+    stability: str = DEFAULT_STABILITY,
     freeze: Any = None,
     method: str | None = None,
-    objective: str | None = None,
+    objective: str | Objective | None = None,
+    margin: Any = None,
+    just_in_time: bool = False,
     time: float | None = None,
     iterations: int | None = None,
     policy: Policy | PathLike | None = None,
@@ -42,35 +47,29 @@ def replan(
         shop: the shop as it is now, with any new orders and downtime.
         plan: the old plan, as a file, a data frame, a schedule or a result.
         now: a date and time, or a number of the shop's units after its start.
-        progress: a table of the operations that have begun. Without it, the old plan has run until now.
-        freeze: a duration. Work that was to start within it keeps its machine and order.
+        progress: a table of bookings. Without it, the old plan has run until now.
+        stability: none, low, normal, high or strict: how much a move must gain. strict only repairs.
+        freeze: a length of working time. Work that was to start within it keeps its machine and order.
     """
-    options: dict[str, Any] = dict(
-        method=method, time=time, iterations=iterations, policy=policy, samples=samples, rule=rule
-    )
-    options["method"] = checked_method(**options, threads=threads, seed=seed)
+    options = Options(method, None, time, iterations, policy, samples, rule, None, just_in_time, threads, seed)
+    scale_of(stability)
+    if now is None:
+        raise InputError("replan needs the time: give now")
     paths = plan_paths(out, shop, plan, progress, policy)
-    plan = plan.schedule if isinstance(plan, Result) else plan
-    situation = read_situation(shop, plan, now, progress, freeze, reading)
-    old, begun, aim = situation.old, situation.past.begun, criterion_of(situation.old.shop, objective)
-    require_support(old.shop.traits, BASIC_TRAITS, "replan")
-    if begun.all():
-        result, frozen = without_choices(situation.past.actual, aim, options), 0
-    else:
-        repaired = repair(situation)
-        result = reschedule(situation, repaired, aim, options | {"threads": threads, "seed": seed})
-        frozen = len(repaired.frozen)
-
+    old, dropped, past = read_situation(shop, plan, now, progress, reading)
+    window = 0 if freeze is None else parsed_option("--freeze", parse_duration, old.shop.clock, freeze)
+    options = replace(options, objective=read_objective(old.shop, objective, margin))
+    result, frozen = reschedule(past, options, stability, window)
     new = result.schedule
-    if faults := violations(new, begun):
-        raise OffshopError(f"re-planning made an infeasible plan, which is a bug: {faults[0].message}")
     new.save_all(paths)
+    moved, rearranged = moves(old, new, past.begun)
     return Replan(
         **vars(result),
-        moved=moves(old, new, begun),
+        moved=moved,
+        rearranged=rearranged,
         became_late=newly_late(old, new),
-        begun=int(begun.sum()),
+        begun=int(past.begun.sum()),
         frozen=frozen,
         added=int((old.rank < 0).sum()),
-        dropped=situation.dropped,
+        dropped=dropped,
     )

@@ -12,6 +12,7 @@ from offshop.formats.stints import operators_cell
 from offshop.formats.ticks import user_moments
 from offshop.report.measures import crews, late_jobs, queues, setup_times, station_names
 from offshop.report.sheets import SheetColumns
+from offshop.report.waits import main_causes
 from offshop.shop import NO_DUE, Schedule, Shop, Status, Trait
 from offshop.support.arrays import Ints
 
@@ -72,6 +73,7 @@ def late_orders(schedule: Schedule) -> SheetColumns:
         f"late by{unit}": lateness.tolist(),
         "weight": shop.weight[jobs].tolist(),
         f"weighted{unit}": (lateness * shop.weight[jobs]).tolist(),
+        "main cause": main_causes(schedule, jobs),
     } | _picked(carried_columns(shop, of_steps=False), shop.first_operation[jobs])
 
 

@@ -3,6 +3,7 @@
 import json
 from base64 import b64encode
 from bisect import bisect_left
+from collections.abc import Sequence
 from datetime import timedelta
 from hashlib import sha256
 from html import escape
@@ -22,11 +23,12 @@ from offshop.support.files import PathLike, replacing
 SCRIPTS = ("plan", "words", "axis", "view", "pen", "bars", "paint", "orders", "controls", "summary")
 
 
-def write_page(schedule: Schedule, path: PathLike) -> None:
+def write_page(schedule: Schedule, path: PathLike, worth: Sequence[tuple[str, str, float]] = ()) -> None:
+    """`worth` ranks machines and skills: the kind, the name, and the lateness that one more hour saves."""
     if (lacking := np.count_nonzero(schedule.machine < 0)) > 0:
         raise InputError(f"cannot write {path}: the plan lacks {lacking:,} of the shop's operations")
     script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in SCRIPTS)])
-    data = json.dumps(page_data(schedule), separators=(",", ":"), default=np.ndarray.tolist)
+    data = json.dumps(page_data(schedule) | {"worth": worth}, separators=(",", ":"), default=np.ndarray.tolist)
     page = Template(_asset("page.html")).substitute(
         title=escape(schedule.shop.name or "Plan"),
         style=_asset("page.css"),

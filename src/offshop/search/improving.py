@@ -14,6 +14,7 @@ from offshop.search.loosening import LOOSENED, loosened
 from offshop.search.prices.pricing import dispatch_by_target
 from offshop.search.priorities.pins import around_pins, keeping_pins
 from offshop.search.priorities.search import improve_lists, lists_a_second
+from offshop.search.steady.search import improve_steadily, sweeps_a_second
 from offshop.search.tabu import network
 from offshop.search.tabu.population import Breeding, Population
 from offshop.search.tabu.search import TabuSearch
@@ -103,6 +104,7 @@ def _is_large(shop: Shop) -> bool:
 _ROLLING = Search("rolling", annealer.TRAITS, _is_any, annealer.roll_and_anneal, annealer.moves_a_second, _is_long)
 # The first that supports a shop and an objective is the best for them.
 SEARCHES = (
+    Search("steady", frozenset(Trait), lambda aim: aim.moves is not None, improve_steadily, sweeps_a_second),
     Search("tabu", network.TRAITS, _is_makespan, _by_tabu, lambda shop: 6e8 / (shop.options + 100)),
     _ROLLING._replace(suits=_is_long_and_flexible),
     Search("windows", network.TRAITS, _is_tardiness, targets.improve_large, targets.iterations_a_second, _is_large),

@@ -239,6 +239,10 @@ class Shop:
         """Returns when a machine is open."""
         return open_time(self.clock, self.calendars[machine] if self.calendars else ALWAYS)
 
+    def regular_time(self, machine: int) -> OpenTime:
+        """Returns when a machine would be open if it had no downtime."""
+        return open_time(self.clock, replace(self.calendars[machine], downtime=()) if self.calendars else ALWAYS)
+
     def operator_time(self, operator: int) -> OpenTime:
         """Returns when an operator is at work."""
         return open_time(self.clock, self.operator_calendars[operator] if self.operator_calendars else ALWAYS)

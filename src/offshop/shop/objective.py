@@ -7,6 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from offshop.shop.model import Shop
+from offshop.shop.moves import MoveCosts
 from offshop.shop.schedule import Schedule
 from offshop.support.arrays import Floats, Ints
 from offshop.support.errors import InputError, unknown_name
@@ -27,6 +28,7 @@ class Objective:
     flow_time: float = 0.0  # from a job's release to its end
     setups: float = 0.0
     margin: int = 0  # ticks. Among equal plans, jobs should end this long before they are due
+    moves: MoveCosts | None = None  # for departing from an old plan
 
     @classmethod
     def of(cls, shop: Shop, asked: "str | Objective | None" = None, margin: int | None = None) -> "Objective":
@@ -37,7 +39,7 @@ class Objective:
             day = MINUTES_PER_DAY * shop.clock.scale if shop.clock.origin else 0
             usual = day if shop.margin is None else shop.margin
             weights = _weights(asked or shop.objective or criterion_of(shop))
-            objective = cls(**weights, margin=usual if margin is None else margin)
+            objective = cls(**weights, margin=usual if margin is None else margin, moves=None)
         if (objective.tardiness or objective.late_orders) and not shop.has_due_dates:
             raise InputError(f"{shop.name or 'the shop'} has no due dates, so {objective} cannot be its objective")
         return objective
@@ -70,7 +72,7 @@ class Objective:
         value = self.makespan * schedule.makespan + (self.setups and self.setups * schedule.setup_time)
         if self.tardiness or self.late_orders or self.flow_time:
             value += float(self.job_costs(schedule.shop, schedule.completion).sum())
-        return value
+        return value + self.moves.cost(schedule, value) if self.moves else value
 
     def key(self, schedule: Schedule) -> tuple[float, ...]:
         """Ranks a schedule; smaller is better. Ties go by tardiness, the margin, setup time and the finish."""

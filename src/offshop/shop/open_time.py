@@ -50,6 +50,21 @@ class OpenTime:
         span = np.maximum(np.searchsorted(self.before, work, side="right") - 1, 0)
         return weeks * self.week + self.start[span] + work - self.before[span]
 
+    def next_span(self, time: int) -> Span:
+        """Finds the first open moment from a time on, and the end of its span."""
+        weeks = max((time - self.until) // self.week + 1, 0) + min((time - self.since) // self.week, 0)
+        shift = int(weeks * self.week)
+        span = min(int(self.end.searchsorted(time - shift, side="right")), len(self.end) - 1)
+        return max(int(self.start[span]) + shift, int(time)), int(self.end[span]) + shift
+
+    def work_between(self, since: int, until: int) -> int:
+        first, last = self.worked(np.array([since, until])).tolist()
+        return max(last - first, 0)
+
+    def after_work(self, time: int, work: int) -> int:
+        """Finds when so much work, begun at a time, is done."""
+        return int(self.moment(self.worked(np.array(time)) + work - 1)) + 1 if work else int(time)
+
     def between(self, first: int, last: int) -> Ints:
         """Lists the open spans between two times, as rows of start and end."""
         spans = np.column_stack((self.start, self.end))

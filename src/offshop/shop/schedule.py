@@ -1,6 +1,6 @@
 """Where and when each operation of a shop runs, and who attends it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
 from typing import Self
 
@@ -9,6 +9,8 @@ import numpy as np
 from offshop.shop.model import NO_FAMILY, Shop
 from offshop.shop.traits import Trait
 from offshop.support.arrays import Bools, Ints, offsets
+
+NOT_GIVEN = int(np.iinfo(np.int64).min)  # as a time
 
 
 class Status(IntEnum):
@@ -40,6 +42,11 @@ class Schedule:
     stints: Ints = field(default_factory=lambda: np.empty((0, 4), np.int64))
     status: Ints | None = None  # of `Status`; None where all is planned. Work that has begun is a fact, and not judged
     pinned: Ints | None = None  # of `Pinned`: marks from a plan file, besides the shop's own pins
+    # What a re-plan knows beyond its rows: the family that a machine was left set up for by work that has left the
+    # tables (else NO_FAMILY), and how much of a running step was done at a time (else NOT_GIVEN).
+    former_family: Ints | None = None
+    work_done: Ints | None = None
+    work_done_at: Ints | None = None
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.shop!r}, makespan={self.shop.clock.units(self.makespan)})"
@@ -98,6 +105,9 @@ class Schedule:
         """Works out who follows whom on each machine, and the setups that this calls for."""
         shop, machine = self.shop, self.machine
         order = np.lexsort((self.rank, self.end, self.start, machine))
+        if self.status is not None:  # booked work may overlap, and what ends last leaves the machine set up
+            facts = order[self.status[order] != Status.PLANNED]
+            order[self.status[order] != Status.PLANNED] = facts[np.lexsort((self.end[facts], machine[facts]))]
         follows = machine[order[1:]] == machine[order[:-1]]
         previous = np.full(shop.operations, -1)
         previous[order[1:][follows]] = order[:-1][follows]
@@ -114,6 +124,8 @@ class Schedule:
             previous[order], setup[order] = previous[order[first]][turn], np.maximum.reduceat(setup[order], first)[turn]
         if shop.has_setups:
             before = np.where(previous < 0, shop.first_family[machine], shop.family[previous])
+            if self.former_family is not None:
+                before = np.where(self.former_family == NO_FAMILY, before, self.former_family)
             changes = (before != NO_FAMILY) & (shop.family != NO_FAMILY) & ~shop.unlimited[machine]
             setup += shop.setups[shop.setup_table[machine], before, shop.family] * changes
         return Turns(order, previous, opens, setup)
@@ -146,7 +158,7 @@ class Schedule:
         """Returns the schedule of only these operations, which must be in ascending order."""
         stints = self.stints[np.isin(self.stints[:, 0], operations)]
         stints[:, 0] = np.searchsorted(operations, stints[:, 0])
-        names = ("machine", "start", "end", "setup_start", "rank", "status", "pinned")
+        names = (one.name for one in fields(Schedule) if one.name not in ("shop", "stints"))
         columns = {name: values[operations] for name in names if (values := getattr(self, name)) is not None}
         return replace(self, shop=self.shop.part(operations), stints=stints, **columns)
 

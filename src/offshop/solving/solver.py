@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from offshop.past import Past, empty_plan, establish
 from offshop.plan import plan_paths
 from offshop.policy.policy import Policy
 from offshop.shop import InputError, Objective, Schedule, Shop
 from offshop.solving.core import solve_shop
 from offshop.solving.options import Options
+from offshop.solving.remaining import solve_after
 from offshop.solving.result import Result
 from offshop.support.files import PathLike
 
@@ -26,6 +28,7 @@ def solve(
     samples: int = 1,
     rule: str | None = None,
     initial: Any = None,
+    progress: Any = None,
     threads: int | None = None,
     seed: int = 0,
     out: PathLike | Sequence[PathLike] = (),
@@ -48,12 +51,19 @@ def solve(
             policy the offline one, and for auto the one refined in the simulator.
         samples: for the method policy: 1 is greedy, and more gives the best of that many.
         initial: a feasible plan to start from. It comes back unchanged unless a better one is found.
+        progress: a table of the bookings up to the start, for work that is done or under way.
         out: files to save the plan in.
     """
     options = Options(method, None, time, iterations, policy, samples, rule, initial, just_in_time, threads, seed)
-    paths = plan_paths(out, shop, initial, policy)
-    shop, initial = _read(shop, initial, reading)
-    result = solve_shop(shop, replace(options, objective=read_objective(shop, objective, margin), initial=initial))
+    paths = plan_paths(out, shop, initial, progress, policy)
+    if progress is None:
+        shop, initial = _read(shop, initial, reading)
+        result = solve_shop(shop, replace(options, objective=read_objective(shop, objective, margin), initial=initial))
+    elif initial is None:
+        past = _read_past(shop, progress, reading)
+        result = solve_after(past, replace(options, objective=read_objective(past.actual.shop, objective, margin)))
+    else:
+        raise InputError("solve takes an initial plan or a progress table; to go on from both, use replan")
     result.schedule.save_all(paths)
     return result
 
@@ -68,6 +78,18 @@ def read_objective(shop: Shop, objective: str | Objective | None, margin: Any) -
     except InputError as error:
         raise InputError(f"--margin: {error}") from None
     return Objective.of(shop, objective, ticks)
+
+
+def _read_past(source: Any, progress: Any, reading: dict[str, Any]) -> Past:
+    from offshop.formats import read_for_plan
+    from offshop.formats.progress import read_bookings
+
+    shop, spelling = read_for_plan(source, None, **reading)
+    shop, bookings, name = read_bookings(shop, progress, spelling)
+    if (latest := max(bookings.start.max(initial=0), bookings.end.max(initial=0))) > 0:
+        times = f"{shop.clock.text(latest)}, after the plan's start at {shop.clock.text(0)}"
+        raise InputError(f"{name} has a booking at {times}; give a later --start, or use replan with --now")
+    return establish(empty_plan(shop), 0, bookings, source=name)
 
 
 def _read(source: Any, initial: Any, reading: dict[str, Any]) -> tuple[Shop, Schedule | None]:

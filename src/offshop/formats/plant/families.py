@@ -10,6 +10,7 @@ from offshop.formats.plant.options import (
     OptionRows,
     Stations,
 )
+from offshop.formats.plant.settings import Settings
 from offshop.formats.plant.setups import (
     ANY,
     named_families,
@@ -19,7 +20,7 @@ from offshop.formats.plant.work import Work
 from offshop.formats.text import listing
 
 
-def numbered_families(plant: Plant, work: Work) -> dict[str, int]:
+def numbered_families(plant: Plant, work: Work, settings: Settings) -> dict[str, int]:
     """Numbers the families. One that only the setups name may be what a machine last ran, in an earlier plan."""
     texts = plant.tables["operations"]["family"].texts
     present = [facts.family for facts in plant.machines.facts.values()]
@@ -27,7 +28,9 @@ def numbered_families(plant: Plant, work: Work) -> dict[str, int]:
     if unused := sorted(set(changed) - {ANY, *texts, *present}):
         warn(plant.tables["setups"].place, f"families that no operation has: {listing(unused)}")
     planned = [texts[code] for code in dict.fromkeys(work.fact("family").tolist())]
-    named = dict.fromkeys(name for name in (*planned, *present, *changed) if name not in ("", ANY))
+    has_wildcard = any(before == ANY for pairs in plant.changeovers.values() for before, _ in pairs)
+    earlier = settings.plan_families(settings.spelling) if has_wildcard else []
+    named = dict.fromkeys(name for name in (*planned, *present, *changed, *earlier) if name not in ("", ANY))
     return {family: number for number, family in enumerate(named)}
 
 

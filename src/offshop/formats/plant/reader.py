@@ -41,7 +41,7 @@ def read_plant(name: str, place: str, sheets: Sheets, settings: Settings) -> Sho
     faults.raise_if_any()
     work = open_work(work)
     pins = read_pins(tables["pins"], work, machines, plant.timekeeper) if "pins" in tables else {}
-    families = numbered_families(plant, work)
+    families = numbered_families(plant, work, settings)
     matrices, matrix_of = np.zeros(0, np.int64), dict.fromkeys(machines.capacity, 0)
     if plant.changeovers:
         matrices, matrix_of = setup_tables(tables["setups"].place, plant.changeovers, machines, families)

@@ -27,6 +27,7 @@ class Settings:
     start_place: str = "--start"
     plan_start: Callable[[Spelling], datetime | None] = lambda _: None  # for want of another start
     plan_zone: str | None = None  # for want of another zone
+    plan_families: Callable[[Spelling], list[str]] = lambda _: []  # which machines may still be set up for
 
     def with_plan_zone(self) -> "Settings":
         return replace(self, spelling=replace(self.spelling, zone=self.spelling.zone or self.plan_zone))

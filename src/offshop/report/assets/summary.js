@@ -84,5 +84,10 @@ byId("load").classList.toggle("no-setups", !hasSetups);
 fillTable(byId("load"), busiestFirst, loadCells);
 byId("late").hidden = !plan.lateJobs.length;
 fillTable(byId("late"), plan.lateJobs, lateCells);
+byId("worth").hidden = !plan.worth.length;
+fillTable(byId("worth"), plan.worth, ([kind, name, saves]) => [
+  kind === "skill" ? `An operator for ${name}` : name,
+  exact(saves),
+]);
 byId("warnings").hidden = !plan.warnings.length;
 byId("warnings").querySelector("ul").append(...plan.warnings.map((text) => element("li", "", text)));

@@ -18,6 +18,9 @@ def operators(seen: Evidence) -> Faults:
     continued = np.append((operation[1:] == operation[:-1]), False)
     stays = np.append((operator[1:] == operator[:-1]) & (start[1:] == end[:-1]), False) & continued
     mid_work = continued & (end != schedule.start[operation]) & (end < seen.left_alone[operation])
+    if seen.begun is not None:  # work that has begun may call its operator back
+        called = set(map(tuple, seen.stints[seen.begun[operation], 1:3].tolist()))
+        mid_work[mid_work] = [(who, time) not in called for who, time in seen.stints[mid_work, 1::2].tolist()]
     for marks, fault in (
         (~shop.skills[operator, machine], "who lacks the skill"),
         (left - arrived != end - start, "who is not at work for all that time"),

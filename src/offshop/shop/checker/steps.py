@@ -46,6 +46,10 @@ def _transfers(seen: Evidence, overlapping: Bools) -> Faults:
     sent = schedule.end.copy()
     np.minimum.at(sent, before, schedule.start[after] - wait)
     short = seen.work_done(sent) < fixed + share_of(per_order, shop.transfer)
+    if seen.begun is not None:  # booked work may have been faster, so what is left of it counts
+        short &= ~seen.begun | (
+            schedule.working_time(sent, schedule.end) > per_order - share_of(per_order, shop.transfer)
+        )
     for arc in where(short[before] & (sent[before] == schedule.start[after] - wait)):
         starts = f"starts at {seen.text(schedule.start[after[arc]])}"
         yield (

@@ -1,0 +1,1 @@
+"""The search that pays for each move from an old plan."""
