@@ -44,8 +44,9 @@ def test_when_nothing_has_happened_only_a_gain_moves_anything(seed, objective):
         assert violations(new) == []
         assert same(old, new, old.start < now)
         assert (new.start[old.start >= now] >= now).all()
-        assert new.cost(objective) <= old.cost(objective)
-        assert bool(result.moved) == (new.cost(objective) < old.cost(objective))
+        before, after = ((getattr(plan, objective), plan.makespan) for plan in (old, new))
+        assert after <= before
+        assert bool(result.moved) == (after < before)
         assert result.lower_bound <= result.value <= result.stages.get("initial", result.value) or not result.moved
         old = new
 

@@ -17,7 +17,7 @@ from offshop.formats.instances.blocks import HEADER
 from offshop.formats.layouts import PLANT
 from offshop.formats.plan_reading import plan_families, plan_start, recorded_clock
 from offshop.formats.plant.reader import read_plant
-from offshop.formats.plant.settings import Settings, with_table
+from offshop.formats.plant.settings import PlantSettings, with_table
 from offshop.formats.plant.sources import folder_sheets, frame_sheets, named_sheets
 from offshop.formats.taillard import BEST_KNOWN, taillard
 from offshop.formats.text import decode, is_json, read_bytes
@@ -53,7 +53,7 @@ def read(
         decimal: point or comma, where the numbers fit both.
         zone: the plant's time zone, such as Europe/Berlin.
     """
-    return _read(source, format, instance, Settings(Spelling(columns, dates, decimal, zone), start))[0]
+    return _read(source, format, instance, PlantSettings(Spelling(columns, dates, decimal, zone), start))[0]
 
 
 def read_for_plan(
@@ -69,7 +69,7 @@ def read_for_plan(
 
     Also returns the options for `read_plan` and `read_progress`, which include the shop's settings.
     """
-    settings = Settings(Spelling(**spelling), start)
+    settings = PlantSettings(Spelling(**spelling), start)
     if plan is not None and not isinstance(source, Shop):
         began, zone = recorded_clock(plan)
         settings = replace(settings, plan_start=lambda _: began, plan_zone=zone)
@@ -84,11 +84,13 @@ def read_all(path: PathLike) -> list[Shop]:
     """Returns every instance of a file."""
     held = _held(Path(path), None, Spelling())
     if isinstance(held, dict):
-        return [_plant(Path(path), held, Settings(Spelling()))[0]]
+        return [_plant(Path(path), held, PlantSettings(Spelling()))[0]]
     return [found.shop() for found in held]
 
 
-def _read(source: Any, format: str | None, instance: str | int | None, settings: Settings) -> tuple[Shop, Settings]:
+def _read(
+    source: Any, format: str | None, instance: str | int | None, settings: PlantSettings
+) -> tuple[Shop, PlantSettings]:
     if format not in (None, *FORMATS):
         raise unknown_name("format", format, FORMATS)
     if isinstance(source, Shop):
@@ -104,7 +106,7 @@ def _read(source: Any, format: str | None, instance: str | int | None, settings:
     return replace(shop, warnings=tuple(warnings)) if warnings else shop, settings
 
 
-def _plant(path: Path | None, sheets: Sheets, settings: Settings) -> tuple[Shop, Settings]:
+def _plant(path: Path | None, sheets: Sheets, settings: PlantSettings) -> tuple[Shop, PlantSettings]:
     place = str(path or "the tables")
     for title in named_sheets(place, sheets).get("settings", ()):
         settings = with_table(settings, sheets[title]())
@@ -112,7 +114,7 @@ def _plant(path: Path | None, sheets: Sheets, settings: Settings) -> tuple[Shop,
     return read_plant(name, place, sheets, settings.with_plan_zone()), settings
 
 
-def _with_start(shop: Shop, settings: Settings) -> Shop:
+def _with_start(shop: Shop, settings: PlantSettings) -> Shop:
     """Dates a shop whose times are plain numbers."""
     clock, zone = shop.clock, settings.spelling.zone or shop.clock.zone
     start = parse_start(settings.start or settings.plan_start(settings.spelling), settings.spelling.dates, zone)

@@ -83,10 +83,6 @@ class Schedule:
         turns = self.turns()
         return int(turns.setup[turns.opens_turn].sum())
 
-    def cost(self, criterion: str) -> tuple[float, int]:
-        """Ranks a schedule by makespan, or by tardiness and then makespan. `Objective` weighs all the rest."""
-        return (self.tardiness if criterion == "tardiness" else self.makespan, self.makespan)
-
     def order(self) -> Ints:
         """Lists the operations in time order."""
         return np.lexsort((self.rank, self.end, self.start))

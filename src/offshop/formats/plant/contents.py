@@ -17,7 +17,7 @@ from offshop.formats.plant.options import (
 )
 from offshop.formats.plant.routes import Routes, quantities, read_routes, rows_of_parts
 from offshop.formats.plant.run_times import RunTimes, read_run_times, settle_run_time
-from offshop.formats.plant.settings import Settings
+from offshop.formats.plant.settings import PlantSettings
 from offshop.formats.plant.setups import (
     Changeovers,
     read_changeovers,
@@ -42,7 +42,7 @@ class Plant:
     times: RunTimes
 
 
-def read_contents(place: str, sheets: Sheets, settings: Settings, faults: Faults) -> Plant:
+def read_contents(place: str, sheets: Sheets, settings: PlantSettings, faults: Faults) -> Plant:
     found = plant_tables(place, sheets, settings.spelling, faults)
     by_part = _settle_operations(found.get("operations", []), found.get("jobs", []))
     if len(found.get("downtime", ())) > 1:

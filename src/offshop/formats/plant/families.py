@@ -10,7 +10,7 @@ from offshop.formats.plant.options import (
     OptionRows,
     Stations,
 )
-from offshop.formats.plant.settings import Settings
+from offshop.formats.plant.settings import PlantSettings
 from offshop.formats.plant.setups import (
     ANY,
     named_families,
@@ -20,7 +20,7 @@ from offshop.formats.plant.work import Work
 from offshop.formats.text import listing
 
 
-def numbered_families(plant: Plant, work: Work, settings: Settings) -> dict[str, int]:
+def numbered_families(plant: Plant, work: Work, settings: PlantSettings) -> dict[str, int]:
     """Numbers the families. One that only the setups name may be what a machine last ran, in an earlier plan."""
     texts = plant.tables["operations"]["family"].texts
     present = [facts.family for facts in plant.machines.facts.values()]

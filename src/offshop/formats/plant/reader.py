@@ -19,7 +19,7 @@ from offshop.formats.plant.options import (
     without_idle,
 )
 from offshop.formats.plant.pins import Pin, read_pins
-from offshop.formats.plant.settings import Settings, with_aims
+from offshop.formats.plant.settings import PlantSettings, with_aims
 from offshop.formats.plant.setups import (
     setup_tables,
 )
@@ -31,7 +31,7 @@ from offshop.shop.usability import unusable_options
 from offshop.support.arrays import offsets
 
 
-def read_plant(name: str, place: str, sheets: Sheets, settings: Settings) -> Shop:
+def read_plant(name: str, place: str, sheets: Sheets, settings: PlantSettings) -> Shop:
     """Reads in rounds, each of which reports its faults together: the cells, what they refer to, and the options."""
     faults = Faults()
     plant = read_contents(place, sheets, settings, faults)

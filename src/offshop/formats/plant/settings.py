@@ -21,7 +21,7 @@ MEANINGS = {key(name): name for layout in (*PLANT.values(), PLAN, PROGRESS) for 
 
 
 @dataclass(frozen=True)
-class Settings:
+class PlantSettings:
     spelling: Spelling
     start: object = None  # as the user wrote it
     start_place: str = "--start"
@@ -29,7 +29,7 @@ class Settings:
     plan_zone: str | None = None  # for want of another zone
     plan_families: Callable[[Spelling], list[str]] = lambda _: []  # which machines may still be set up for
 
-    def with_plan_zone(self) -> "Settings":
+    def with_plan_zone(self) -> "PlantSettings":
         return replace(self, spelling=replace(self.spelling, zone=self.spelling.zone or self.plan_zone))
 
     aims: dict[str, tuple[str, str]] = field(default_factory=dict)  # the objective and the margin, with their places
@@ -37,7 +37,7 @@ class Settings:
     @property
     def yields_to_plan(self) -> bool:
         """Whether a given plan sets the start. A table's `now` meant the time at which that plan was made."""
-        return self.start is None or (self.start_place != Settings.start_place and key(str(self.start)) == "now")
+        return self.start is None or (self.start_place != PlantSettings.start_place and key(str(self.start)) == "now")
 
     def __post_init__(self) -> None:
         for name in (self.spelling.columns or {}).values():
@@ -45,7 +45,7 @@ class Settings:
                 raise unknown_name("column", name, MEANINGS.values())
 
 
-def with_table(given: Settings, sheet: Sheet) -> Settings:
+def with_table(given: PlantSettings, sheet: Sheet) -> PlantSettings:
     """Adds a settings table's options to those given, which override it."""
     faults = Faults()
     table = None if sheet.is_empty() else find_table(sheet, PLANT["settings"], Spelling(), faults)
@@ -69,7 +69,7 @@ def with_table(given: Settings, sheet: Sheet) -> Settings:
     return settings
 
 
-def with_aims(shop: Shop, settings: Settings) -> Shop:
+def with_aims(shop: Shop, settings: PlantSettings) -> Shop:
     """Gives a shop the objective and the margin of its settings table."""
     for name, (value, place) in settings.aims.items():
         try:
@@ -82,7 +82,7 @@ def with_aims(shop: Shop, settings: Settings) -> Shop:
     return shop
 
 
-def _with_setting(settings: Settings, name: str, value: str, place: str) -> Settings:
+def _with_setting(settings: PlantSettings, name: str, value: str, place: str) -> PlantSettings:
     spelling = settings.spelling
     if name == "start":
         return settings if settings.start is not None else replace(settings, start=value, start_place=place)

@@ -20,7 +20,7 @@ from offshop.formats.cells.moments import (
 from offshop.formats.cells.numbers import BLANK, GRAINS, durations, header_unit, time_unit, to_the_second
 from offshop.formats.cells.sheet import DayOrMidnight
 from offshop.formats.cells.table import Table
-from offshop.formats.plant.settings import Settings
+from offshop.formats.plant.settings import PlantSettings
 from offshop.formats.values import Start, parse_start, rough_start
 from offshop.shop import Clock
 from offshop.support.arrays import Bools, Ints
@@ -88,7 +88,7 @@ def refuse_day_or_midnight(column: Column) -> None:
     )
 
 
-def read_timekeeper(place: str, tables: dict[str, Table], settings: Settings, faults: Faults) -> Timekeeper:
+def read_timekeeper(place: str, tables: dict[str, Table], settings: PlantSettings, faults: Faults) -> Timekeeper:
     spelling = settings.spelling
     planned = settings.plan_start(spelling) if settings.yields_to_plan else None
     columns = {
