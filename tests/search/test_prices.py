@@ -9,7 +9,7 @@ import offshop
 from offshop.data.plants import plant
 from offshop.search.prices.bound import price_bound
 from offshop.search.prices.pricing import dispatch_by_target, find_prices
-from offshop.shop import NO_DUE, Objective, Shop, lower_bound, violations
+from offshop.shop import NO_DUE, Calendar, Objective, Shop, lower_bound, violations
 
 
 def test_targets_put_the_heavy_orders_first_and_only_a_busy_machine_has_a_price():
@@ -43,6 +43,16 @@ def test_targets_can_be_dispatched_on_any_works():
         assert np.isfinite([prices.start, prices.end]).all()
         assert (prices.price >= 0).all()
         assert violations(dispatch_by_target(shop, prices.start)) == []
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_short_stops_at_very_large_times_leave_the_prices_finite():
+    far = 9 * 10**10
+    calendar = Calendar((), tuple((far + tick, far + tick + 9) for tick in range(0, 600, 25)))
+    shop = Shop.from_jobs([[{0: 2}, {0: 3}]] * 40, release=[far] * 40, due=[far] * 40, calendars=(calendar,))
+    prices = find_prices(shop, sweeps=5)
+    assert np.isfinite(prices.price).all()
+    assert (prices.end > far).all()
 
 
 def test_a_component_is_as_urgent_as_its_assembly():

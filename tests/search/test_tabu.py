@@ -17,6 +17,7 @@ from offshop.search.targets.search import TargetSearch, improve_large
 from offshop.search.targets.smoothing import Heat
 from offshop.shop import Objective, violations
 from offshop.support.budget import spending
+from offshop.support.pacer import Pacer
 
 TARDINESS = Objective(tardiness=1)
 
@@ -175,3 +176,29 @@ def test_once_no_job_is_late_the_makespan_is_shortened():
     result = offshop.solve(shop, iterations=50_000)
     assert result.tardiness == 0
     assert result.makespan == offshop.solve(shop, objective="makespan", iterations=50_000).makespan
+
+
+def test_rounds_that_reach_the_bound_count_the_same_however_short_the_calls():
+    start = offshop.solve(generated(10, 5, seed=2), objective="makespan", iterations=2000).schedule
+    start = offshop.solve(replace(start.shop, due=start.completion + 30), rule="lor").schedule
+    counts = set()
+    for per_call in (1, 70, 10**6):
+        lane = loaded_lane(start, 0)
+        lane.pacer = Pacer(per_call)
+        found = lane.anneal(2.0, (0, 50), 50, 10**6, lambda: False)
+        assert found.cost == 0
+        counts.add(found.iterations)
+    assert len(counts) == 1
+    assert 0 < counts.pop() < 10**6
+
+
+def test_iterations_that_cannot_fit_the_time_leave_the_pace_to_the_clock(monkeypatch):
+    paces = []
+    monkeypatch.setattr(
+        TargetSearch, "break_ties", lambda search: paces.append(search.budget.iterations) or search.best
+    )
+    monkeypatch.setattr("offshop.solving.core.load_kernels", lambda *_: None)
+    shop = generated(3, 2, seed=0, slack=20)
+    for iterations in (500, 10**15):
+        offshop.solve(shop, time=600, iterations=iterations)
+    assert paces == [500, None]

@@ -34,3 +34,12 @@ def test_cores_are_counted_under_a_containers_quota(monkeypatch):
         lambda path, *more, **named: io.StringIO("250000 100000") if path == quota else real_open(path, *more, **named),
     )
     assert usable_cores() == 3
+
+
+def test_iterations_still_end_a_budget_that_follows_the_clock():
+    with spending(1, seconds=1000, iterations=5000) as budget:
+        budget.follow_tighter_limit(iterations_a_second=1)
+        assert budget.left() <= 1000
+        assert not budget.over()
+        budget.iterations_done = 5000
+        assert budget.over()

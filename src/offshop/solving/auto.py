@@ -23,6 +23,8 @@ STARTS = 32
 def auto(request: Request, budget: Budget) -> Outcome:
     shop, objective, policy = request.shop, request.objective, request.policy
     assert policy is not None
+    search = search_for(shop, objective)
+    budget.follow_tighter_limit(search.iterations_a_second(shop))
 
     def ranked(schedules: Iterable[Schedule | None]) -> list[Schedule]:
         return sorted(filter(None, schedules), key=objective.key)
@@ -43,7 +45,6 @@ def auto(request: Request, budget: Budget) -> Outcome:
     left_out = ["policy"] * (not proposed) + ["search"] * (budget.over() and objective.value(leader) > bound)
     if can_improve(leader):
         starts = [leader, *(schedule for schedule in proposed if schedule is not leader)]
-        search = search_for(shop, objective)
         seconds = budget.left() / (1 if budget.iterations is None else search.iterations_a_second(shop))
         seconds *= BOUND_SHARE * (objective.value(leader) > bound)
         better_bound = budget.start(partial(price_bound, leader, objective, seconds, budget.out_of_time))

@@ -33,6 +33,7 @@ class Budget:
         # Searches side by side. With iterations their number is fixed, so that any machine repeats the run.
         self.lanes = min(threads, MOST_LANES) if iterations is None else 2
         self.iterations_done = 0
+        self._most_iterations = float("inf")  # a limit that the work is not laid out for
         self.stopped = self.interrupted = False
         self.should_stop: Callable[[], bool] | None = None  # the caller's own way to end the search
         self.report: Callable[[Any], None] = lambda schedule: None  # a search hands it each new best, between rounds
@@ -46,7 +47,14 @@ class Budget:
         return self.stopped or self.seconds_left() <= 0
 
     def over(self) -> bool:
-        return self.out_of_time() or (self.iterations is not None and self.iterations_done >= self.iterations)
+        most = self._most_iterations if self.iterations is None else self.iterations
+        return self.out_of_time() or self.iterations_done >= most
+
+    def follow_tighter_limit(self, iterations_a_second: float) -> None:
+        """Shares out seconds if they will end before the iterations, or a search would be cut off while still hot."""
+        if self.iterations is not None and self.iterations > self.seconds_left() * iterations_a_second:
+            self._most_iterations, self.iterations = self.iterations, None
+            self.lanes = min(self.threads, MOST_LANES)
 
     def left(self) -> float:
         """Returns what is left: iterations where they are the limit, and otherwise seconds."""

@@ -124,8 +124,9 @@ def bucket_edges(plan: Schedule, forest: Forest, buckets: int) -> Ints:
 def relax(shop: Shop, forest: Forest, edges: Ints, duration: Floats, worked: Ints, costs: Records) -> Relaxation:
     """Lays out a shop whose options take the given working time."""
     positions = np.arange(len(edges))
-    # No bucket is quite closed, so that every count of working time has one position.
-    work = np.vstack((worked - worked[:, :1], edges)) + 1e-6 * (edges + positions)
+    # No bucket is quite closed, so that every count of working time has one position. At very large times it takes
+    # more to keep a short bucket from being rounded away.
+    work = np.vstack((worked - worked[:, :1], edges)) + 1e-6 * (edges + positions * max(1e-9 * edges[-1], 1))
     options = records(
         OPTION,
         shop.options + len(forest.waits),

@@ -77,7 +77,10 @@ class Walk(NamedTuple):
 
 @kernel
 def take_rounds(network: Network, graph: Graph, paths: Paths, memory: Memory, walk: Walk, count: int) -> int:
-    """Spends so many more iterations. Returns their number, or 0 once nothing is left to gain."""
+    """Spends so many more iterations, and returns their number: fewer once nothing is left to gain.
+
+    The numbers add up to the same however the work is cut into calls, so that a run can be repeated.
+    """
     course, stream = walk.course[0], memory.stream
     course.credit += count
     while True:
@@ -86,7 +89,7 @@ def take_rounds(network: Network, graph: Graph, paths: Paths, memory: Memory, wa
             course.lowest = cost
             keep(graph, paths, walk.best)
         if course.lowest <= course.bound:
-            return 0
+            return count - max(course.credit, 0)
         if course.credit <= 0 and not course.has_targets:
             return count
         limit, patience = cost + _exponential(stream, course.temperature), PATIENCE
@@ -96,7 +99,7 @@ def take_rounds(network: Network, graph: Graph, paths: Paths, memory: Memory, wa
         else:
             job = _change_targets(graph, paths, walk, stream)
             if job == NONE:
-                return 0
+                return count - course.credit
             first, stop = _window_for(course, paths.position[walk.jobs[job].last], stream)
         for one in walk.jobs:
             paths.rest[one.finish] = HORIZON - min(one.target, one.deadline)
