@@ -8,7 +8,7 @@ from shops import random_works
 
 import offshop
 from offshop.formats import plan_rows
-from offshop.shop import Calendar, Status, Trait, violations
+from offshop.shop import Calendar, Shop, Status, Trait, violations
 from offshop.shop.model import ARRAY_FIELDS
 
 SEEDS = range(24)
@@ -129,3 +129,14 @@ def test_a_plant_gains_nothing_on_itself_and_loses_nothing_by_a_machine(seed):
     assert (itself.before.tardiness, itself.gains, itself.losses) == (itself.after.tardiness, [], [])
     before, after = offshop.compare(shop, with_another_machine(shop), **hurried).figures()["tardiness"]
     assert after <= before
+
+
+@pytest.mark.parametrize(("down_from", "start"), [(60, 55), (57, 55), (5, 550)])
+def test_a_breakdown_takes_back_a_start_on_transfer_batches_only_if_it_came_first(down_from, start):
+    shop = Shop.from_jobs([[{0: 100}, {1: 50}]], transfer=[0.1, 0])
+    old = offshop.solve(shop, rule="fifo").schedule
+    assert old.start[1] == 55
+    broken = replace(shop, calendars=(Calendar(downtime=((down_from, 500),)), Calendar()))
+    new = offshop.replan(broken, old, now=60, iterations=10).schedule
+    assert new.start[1] == start
+    assert new.end[1] > new.end[0] == 600 - down_from

@@ -60,7 +60,8 @@ def _hold_up(facts: Facts, reached: Bools, was_begun: Bools, cut: Bools) -> None
         hours, ready = shop.machine_time(machine), start
         if not was_begun[operation]:
             for other in shop.precedence.before(operation).tolist():
-                if delay[other]:  # a step that overlapped the other by a transfer batch still does
+                # A step that overlapped the other by a transfer batch still does.
+                if delay[other] and not _runs_on_early_pieces(facts, operation, other):
                     ready = max(ready, min(old.end[other] + shop.wait[other], start) + delay[other])
             if (ahead := last.get(machine)) is not None and old.start[ahead] < start and ready < now:
                 setup = hours.work_between(old.setup_start[operation], start)
@@ -82,3 +83,14 @@ def _hold_up(facts: Facts, reached: Bools, was_begun: Bools, cut: Bools) -> None
             delay[operation] = max(end - old.end[operation], 0)
         if not shop.unlimited[machine]:
             last[machine] = operation
+
+
+def _runs_on_early_pieces(facts: Facts, operation: int, other: int) -> bool:
+    """Says whether a step is still at work on transfer batches from another, which was held up only after its start."""
+    old, machine = facts.old, facts.old.machine[other]
+    start, end = old.start[operation], old.end[other]
+    if not (facts.begun[other] and facts.start[other] == old.start[other] and start < end):
+        return False
+    hours, regular = facts.shop.machine_time(machine), facts.shop.regular_time(machine)
+    down_since = regular.work_between(start, end) - hours.work_between(start, end)
+    return bool(old.end[operation] > facts.now and facts.duration(other) - facts.worked(other, end) <= down_since)
