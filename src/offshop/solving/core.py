@@ -7,19 +7,23 @@ from time import perf_counter
 from offshop.dispatch.just_in_time import held_back
 from offshop.plan import Plan
 from offshop.policy.policy import Policy
-from offshop.search.improving import default_iterations
 from offshop.search.priorities.pins import pinned_work
 from offshop.shop import InputError, Objective, OffshopError, Schedule, Shop, Trait, violations
 from offshop.solving import methods
-from offshop.solving.auto import auto
 from offshop.solving.options import DEFAULT_SECONDS, TAKEN_BY, Options
 from offshop.solving.request import Outcome, Request
 from offshop.solving.result import Result
-from offshop.solving.warm_up import load_kernels
 from offshop.support.budget import Budget, spending, usable_cores
 
+
+def _auto(request: Request, budget: Budget) -> Outcome:
+    from offshop.solving.auto import auto  # here and below, so that a rule or a policy need not load the searches
+
+    return auto(request, budget)
+
+
 RUN: dict[str, Callable[[Request, Budget], Outcome]] = {
-    "auto": auto,
+    "auto": _auto,
     "policy": methods.policy,
     "rule": methods.rule,
     "ga": methods.ga,
@@ -53,6 +57,8 @@ def solve_shop(
     if Trait.PINS in shop.traits:
         pinned_work(shop)
     if seconds < math.inf:
+        from offshop.solving.warm_up import load_kernels
+
         load_kernels(request, method, options.just_in_time)
 
     threads = options.threads or usable_cores()
@@ -92,6 +98,8 @@ def _limits(request: Request, options: Options) -> tuple[float, int | None]:
     if options.time is not None or options.iterations is not None:
         return math.inf if options.time is None else options.time, options.iterations
     if options.method == "auto":
+        from offshop.search.improving import default_iterations
+
         return math.inf, default_iterations(request.shop, request.objective)
     return DEFAULT_SECONDS.get(str(options.method), math.inf), None
 

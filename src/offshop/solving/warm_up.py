@@ -10,7 +10,7 @@ from offshop.policy.policy import Policy
 from offshop.search.improving import Search, search_for
 from offshop.search.prices.bound import price_bound
 from offshop.shop import BASIC_TRAITS, Objective, Shop
-from offshop.solving import methods
+from offshop.solving import auto, methods  # noqa: F401 (auto is loaded ahead of the clock too)
 from offshop.solving.proposing import greedy
 from offshop.solving.request import Request
 from offshop.support.budget import spending
