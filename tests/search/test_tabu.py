@@ -197,7 +197,7 @@ def test_iterations_that_cannot_fit_the_time_leave_the_pace_to_the_clock(monkeyp
     monkeypatch.setattr(
         TargetSearch, "break_ties", lambda search: paces.append(search.budget.iterations) or search.best
     )
-    monkeypatch.setattr("offshop.solving.core.load_kernels", lambda *_: None)
+    monkeypatch.setattr("offshop.solving.warm_up.load_kernels", lambda *_: None)
     shop = generated(3, 2, seed=0, slack=20)
     for iterations in (500, 10**15):
         offshop.solve(shop, time=600, iterations=iterations)
