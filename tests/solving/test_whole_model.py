@@ -46,7 +46,7 @@ def test_the_genetic_algorithm_finds_the_best_plan_under_the_constraints_that_it
     assert objective.key(plan)[0] == best_key(shop, objective)[0]
 
 
-@pytest.mark.parametrize("seed", range(36))
+@pytest.mark.parametrize("seed", [*range(38), 90, 145, 162])
 def test_auto_finds_the_best_plan_of_a_tiny_plant(seed):
     shop = tiny_works(seed, frozenset() if seed // 6 % 3 == 0 else None)
     objective = Objective.of(shop, OBJECTIVES[seed % len(OBJECTIVES)], margin=seed % 5 * 100)
