@@ -48,7 +48,7 @@ def _open(source: str | PathLike[str], reading: dict[str, Any]) -> Any:
 
 def _describe_shop(shop: Shop) -> dict[str, Any]:
     facts = {name: getattr(shop, name) for name in ("name", "jobs", "machines", "operations")} | {
-        "machines_per_operation": round(int(np.bincount(shop.pool)[shop.option_machine].sum()) / shop.operations, 2),
+        "machines_per_operation": round(shop.unpooled_options / shop.operations, 2),
         "shortest_work": shop.clock.units(int(shop.shortest.sum())),
         "makespan_lower_bound": shop.clock.units(tight_makespan_bound(shop)),
         "releases": bool(shop.earliest.any()),

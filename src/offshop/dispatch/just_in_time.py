@@ -5,12 +5,12 @@ import numpy as np
 from offshop.dispatch.compiling import Record, Records, inlined, kernel, layout, records
 from offshop.dispatch.details import Details
 from offshop.dispatch.drafting import draft_run
-from offshop.dispatch.extras import NONE, OPERATOR, STINT
+from offshop.dispatch.extras import NONE
 from offshop.dispatch.hours import before_work, worked
 from offshop.dispatch.shop_arrays import Floor, floor_with_extras
 from offshop.dispatch.staffing import book_stints
-from offshop.dispatch.timeline import Timeline, new_timeline
-from offshop.dispatch.timing import schedule_from
+from offshop.dispatch.timeline import Timeline
+from offshop.dispatch.timing import schedule_from, timeline_of
 from offshop.shop import NO_DUE, NO_PIN, Objective, Schedule
 from offshop.support.arrays import Ints, offsets
 
@@ -53,7 +53,7 @@ def held_back(schedule: Schedule, objective: Objective) -> Schedule:
         first_stint=first_stint[:-1],
         stop_stint=first_stint[1:],
     )
-    timeline = _timeline_of(floor, schedule, stints)
+    timeline = timeline_of(floor, schedule, stints)
     limit = np.full(shop.operations, NO_DUE)
     np.minimum.at(limit, opener, deadline[job])
     order = shop.precedence.repaired(schedule.order())
@@ -61,27 +61,6 @@ def held_back(schedule: Schedule, objective: Objective) -> Schedule:
     for name in ("setup_start", "start", "end"):
         timeline.placed[name] = timeline.placed[name][opener]
     return schedule_from(shop, timeline)
-
-
-def _timeline_of(floor: Floor, schedule: Schedule, stints: Ints) -> Timeline:
-    """Builds a timeline of a finished schedule, with its stints in their operators' lists."""
-    timeline, extras, ends = new_timeline(floor), floor.extras, 2 * schedule.shop.operators
-    for name in ("setup_start", "start", "end", "rank"):
-        timeline.placed[name] = getattr(schedule, name)
-    details = timeline.details._replace(stints=np.empty(len(stints) + extras.most_stints, STINT))
-    details.steps["station"] = schedule.machine
-    details.operators[:] = records(
-        OPERATOR, ends // 2, calendar=extras.operators["calendar"], cursor=np.arange(1, ends, 2)
-    )
-    details.draft["booked"] = ends + len(stints)
-    rows = details.stints[: ends + len(stints)]
-    rows[:ends] = extras.stints[:ends]
-    rows["operator"][:ends] = np.arange(ends) // 2
-    rows["operation"][ends:], rows["operator"][ends:], rows["start"][ends:], rows["end"][ends:] = stints.T
-    order = np.lexsort((rows["start"], rows["operator"]))
-    linked = rows["operator"][order[1:]] == rows["operator"][order[:-1]]
-    rows["after"][order[:-1][linked]], rows["before"][order[1:][linked]] = order[1:][linked], order[:-1][linked]
-    return timeline._replace(details=details)
 
 
 @kernel

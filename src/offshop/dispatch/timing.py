@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from offshop.dispatch.compiling import Records, inlined, kernel
+from offshop.dispatch.compiling import Records, inlined, kernel, records
+from offshop.dispatch.extras import OPERATOR, STINT
 from offshop.dispatch.shop_arrays import Floor, floor_of
 from offshop.dispatch.timeline import Timeline, clear, new_timeline, ready_time, take_option
 from offshop.shop import Schedule, Shop, Trait
@@ -48,6 +49,27 @@ def schedule_from(shop: Shop, timeline: Timeline) -> Schedule:
     stints = np.column_stack((booked["operation"], booked["operator"], begin, booked["end"]))[begin < booked["end"]]
     stints = stints[np.lexsort((stints[:, 2], stints[:, 0]))]
     return Schedule(shop, details.steps["station"].copy(), start, end, setup_start, rank, stints)
+
+
+def timeline_of(floor: Floor, schedule: Schedule, stints: Ints) -> Timeline:
+    """Builds a timeline of a finished schedule, with its stints in their operators' lists."""
+    timeline, extras, ends = new_timeline(floor), floor.extras, 2 * schedule.shop.operators
+    for name in ("setup_start", "start", "end", "rank"):
+        timeline.placed[name] = getattr(schedule, name)
+    details = timeline.details._replace(stints=np.empty(len(stints) + extras.most_stints, STINT))
+    details.steps["station"] = schedule.machine
+    details.operators[:] = records(
+        OPERATOR, ends // 2, calendar=extras.operators["calendar"], cursor=np.arange(1, ends, 2)
+    )
+    details.draft["booked"] = ends + len(stints)
+    rows = details.stints[: ends + len(stints)]
+    rows[:ends] = extras.stints[:ends]
+    rows["operator"][:ends] = np.arange(ends) // 2
+    rows["operation"][ends:], rows["operator"][ends:], rows["start"][ends:], rows["end"][ends:] = stints.T
+    order = np.lexsort((rows["start"], rows["operator"]))
+    linked = rows["operator"][order[1:]] == rows["operator"][order[:-1]]
+    rows["after"][order[:-1][linked]], rows["before"][order[1:][linked]] = order[1:][linked], order[:-1][linked]
+    return timeline._replace(details=details)
 
 
 def schedule_of(shop: Shop, placed: Records) -> Schedule:

@@ -8,11 +8,11 @@ import numpy as np
 
 from offshop.dispatch.compiling import Records
 from offshop.dispatch.shop_arrays import floor_of
+from offshop.search.prices.pricing import Assumptions
 from offshop.shop import Labels, Shop, Trait
 from offshop.shop.model import ARRAY_FIELDS
 
 LOOSENED = frozenset({Trait.OPERATORS, Trait.OVENS, Trait.PINS, Trait.TRANSFERS})
-OVEN_FILL = 0.75
 PIN_WEIGHT = 20  # over that of the most important order
 _DROPPED: dict[str, Any] = dict.fromkeys("skills operator_calendars transfer option_fixed batch_size pin".split(), ())
 
@@ -25,7 +25,7 @@ def loosened(shop: Shop) -> Shop:
     Its operations and machines keep their numbers.
     """
     if shop not in _loosened:
-        in_a_load = np.maximum(OVEN_FILL * shop.batch_size, 1)[shop.option_machine]
+        in_a_load = np.maximum(Assumptions().oven_fill * shop.batch_size, 1)[shop.option_machine]
         duration = np.ceil(shop.option_duration / in_a_load).astype(np.int64)
         wait = shop.wait + shop.shortest - np.minimum.reduceat(duration, shop.first_option[:-1])
         # A wait that nothing follows changes no plan, but spares compiling the simulator's basic form too.

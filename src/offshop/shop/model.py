@@ -221,6 +221,11 @@ class Shop:
         return np.where(self.twin_of == NO_TWIN, np.arange(self.machines), self.twin_of)
 
     @cached_property
+    def unpooled_options(self) -> int:
+        """How many options there would be with one for each twin."""
+        return int(np.bincount(self.pool)[self.option_machine].sum())
+
+    @cached_property
     def staffed(self) -> Bools:
         """Whether each machine needs operators."""
         return self.skills.sum(axis=0) > 0
@@ -291,7 +296,7 @@ class Shop:
             return self
         first = offsets(np.bincount(self.pool, minlength=self.machines))
         counts = np.diff(first)[self.option_machine]
-        require_range("the number of options", int(counts.sum()), 1, MAX_OPTIONS)
+        require_range("the number of options", self.unpooled_options, 1, MAX_OPTIONS)
         machine = np.argsort(self.pool, kind="stable")[members(first, self.option_machine)]
         return self.with_options(np.repeat(np.arange(self.options), counts), option_machine=machine, twin_of=())
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from offshop.policy.policy import Policy
-from offshop.search.improving import search_for
+from offshop.search.improving import Search, search_for
 from offshop.search.prices.bound import price_bound
 from offshop.shop import Schedule, lower_bound, violations
 from offshop.shop.bounds import tight_makespan_bound
@@ -35,9 +35,9 @@ def auto(request: Request, budget: Budget) -> Outcome:
         )
 
     bound = tight_makespan_bound(shop) if str(objective) == "makespan" else lower_bound(shop, objective)
-    ruled, proposed = map(ranked, _dispatch(request, policy, budget))
+    ruled, proposed = map(ranked, _dispatch(request, policy, search, budget))
     if proposed and policy.encoder == "compact" and can_improve(request.initial, *ruled, *proposed):
-        proposed = ranked([*proposed, *_propose_more(request, policy, budget)])
+        proposed = ranked([*proposed, *_propose_more(request, policy, search, budget)])
     found = {"initial": ranked([request.initial]), "rule": ruled, "policy": proposed}
     stages = {stage: schedules[0] for stage, schedules in found.items() if schedules}
     leader = ranked(stages.values())[0]
@@ -54,7 +54,9 @@ def auto(request: Request, budget: Budget) -> Outcome:
     return Outcome(ranked(stages.values())[0], bound, values, tuple(left_out))
 
 
-def _dispatch(request: Request, policy: Policy, budget: Budget) -> tuple[list[Schedule | None], list[Schedule | None]]:
+def _dispatch(
+    request: Request, policy: Policy, search: Search, budget: Budget
+) -> tuple[list[Schedule | None], list[Schedule | None]]:
     """By every rule, and by the greedy policy. Only the first rule goes on when time has run out."""
     first_rule, *other_rules = rules_for(request.shop, request.criterion)
     first = by_rule(request, first_rule)
@@ -65,7 +67,7 @@ def _dispatch(request: Request, policy: Policy, budget: Budget) -> tuple[list[Sc
     # With threads to spare the slower policy starts at once. Alone, it must not keep a rule from its turn.
     place = 0 if budget.threads > 1 else len(tasks)
     # The search in windows lays out a plan of its own, so on a vast shop the policy must not take all its time.
-    is_brief = budget.iterations is None and search_for(request.shop, request.objective).name == "windows"
+    is_brief = budget.iterations is None and search.name == "windows"
     until = (1 - POLICY_SHARE) * budget.seconds_left() if is_brief else 0
     tasks.insert(place, partial(greedy, request, policy, lambda: give_up() or budget.seconds_left() < until))
     found = budget.map(lambda task: task(), tasks)
@@ -73,10 +75,10 @@ def _dispatch(request: Request, policy: Policy, budget: Budget) -> tuple[list[Sc
     return [first, *found], [proposed]
 
 
-def _propose_more(request: Request, policy: Policy, budget: Budget) -> list[Schedule]:
+def _propose_more(request: Request, policy: Policy, search: Search, budget: Budget) -> list[Schedule]:
     """Samples varied starts, if the search has a population."""
     shop = request.shop
-    if search_for(shop, request.objective).name not in ("tabu", "targets"):
+    if search.name not in ("tabu", "targets"):
         return []
     if budget.iterations is not None:
         samples = min(STARTS, budget.iterations // shop.operations // 10)

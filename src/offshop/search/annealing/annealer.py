@@ -44,7 +44,7 @@ SCARCE_CHANGEOVERS = 0.15  # are added where there is too little effort to form 
 
 def suits(shop: Shop) -> bool:
     """Says whether every twin can have options of its own without their number growing much."""
-    return int(np.bincount(shop.pool)[shop.option_machine].sum()) <= max(shop.options, MOST_SPREAD_OPTIONS)
+    return shop.unpooled_options <= max(shop.options, MOST_SPREAD_OPTIONS)
 
 
 def moves_a_second(shop: Shop) -> float:

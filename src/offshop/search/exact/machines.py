@@ -53,7 +53,7 @@ def machines_of(shop: Shop) -> dict[Machine, bool]:
 
 def require_few_stations(shop: Shop) -> None:
     """Refuses pools that would give too many options, before an option is made for each station."""
-    _refuse_above(MAX_INTERVALS, int(np.bincount(shop.pool)[shop.option_machine].sum()), "intervals")
+    _refuse_above(MAX_INTERVALS, shop.unpooled_options, "intervals")
 
 
 def _refuse_above(limit: int, count: int, what: str) -> None:

@@ -117,7 +117,7 @@ def _search(part: Shop, order: Ints, placements: int) -> Schedule:
     moves = min(placements // ROUNDS // part.operations, 50 * part.options) + 1
     for number in range(ROUNDS):
         if not misses_a_pin(schedule := timed(part, decisions)):
-            break
+            return schedule
         temperature = MISSED_PIN * floor.unit * 0.5 ** (number % 10)
         decisions = shifter.walk(decisions, costs, temperature, stream(number), moves, lambda: False).best
-    return schedule if not misses_a_pin(schedule) else timed(part, decisions)
+    return timed(part, decisions)

@@ -28,7 +28,7 @@ HOT, COLD = 1.0, 0.03  # temperatures for shifting, in mean durations
 
 def lists_a_second(shop: Shop) -> float:
     """Estimates how often two ordinary cores place every operation, which counts as one iteration."""
-    stations = np.bincount(shop.pool)[shop.option_machine].sum() / shop.operations
+    stations = shop.unpooled_options / shop.operations
     crew, queue = shop.skills.sum(axis=0)[shop.option_machine].mean(), shop.jobs / len(np.unique(shop.option_machine))
     nanoseconds = 70 + 10 * crew + 2 * stations + 0.1 * queue * (shop.options / shop.operations)
     return 2e9 / (nanoseconds * (shop.operations + 4))

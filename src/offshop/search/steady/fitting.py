@@ -8,10 +8,9 @@ import numpy as np
 
 from offshop.dispatch.compiling import records
 from offshop.dispatch.costs import costs_of
-from offshop.dispatch.just_in_time import _timeline_of
 from offshop.dispatch.random import Stream, stream
 from offshop.dispatch.shop_arrays import NEVER, floor_with_extras
-from offshop.dispatch.timing import schedule_from
+from offshop.dispatch.timing import schedule_from, timeline_of
 from offshop.search.steady.gaps import CHANGE, HOME, LINE, MOST_CHANGES, ROW, SPARE_STINTS, WALK, Gaps, try_fits
 from offshop.search.steady.sweeps import old_places
 from offshop.shop import NO_PIN, Objective, Schedule, violations
@@ -29,7 +28,7 @@ class Fitter:
         floor = self._floor = floor_with_extras(shop)
         self._shop, count = shop, shop.operations
         stints = np.unique(plan.stints[stays[plan.stints[:, 0]]], axis=0)
-        timeline = _timeline_of(floor, plan, stints)
+        timeline = timeline_of(floor, plan, stints)
         table = np.resize(timeline.details.stints, len(timeline.details.stints) + 20 * SPARE_STINTS)
         self._timeline = timeline._replace(details=timeline.details._replace(stints=table))
         first_stint = 2 * shop.operators + offsets(np.bincount(stints[:, 0], minlength=count))
